@@ -1,21 +1,15 @@
 """The `conditioning` command. Each subcommand imports what it needs only when it runs."""
 
+import pkgutil
 import signal
 import sys
 import warnings
+from importlib import import_module
 from typing import Any
 
 import click
 
 from conditioning import __version__
-from conditioning.cli.check import check
-from conditioning.cli.compare import compare
-from conditioning.cli.draw import draw
-from conditioning.cli.listing import listing
-from conditioning.cli.reproduce import reproduce
-from conditioning.cli.run import run
-from conditioning.cli.scoreboard import scoreboard
-from conditioning.cli.train import train
 from conditioning.errors import ConditioningError, NotHonoured, unknown
 
 
@@ -41,9 +35,15 @@ class _Commands(click.Group):
         return super().get_command(ctx, cmd_name)
 
 
+def _found() -> list[click.Command]:
+    """The commands that this folder's modules define."""
+    modules = [import_module(f"{__name__}.{own.name}") for own in pkgutil.iter_modules(__path__)]
+    return [c for own in modules for c in vars(own).values() if isinstance(c, click.Command)]
+
+
 @click.group(
     cls=_Commands,
-    commands=[check, run, compare, scoreboard, train, reproduce, draw, listing],
+    commands=_found(),
     context_settings={"help_option_names": ["-h", "--help"], "show_default": True},
 )
 @click.version_option(__version__, prog_name="conditioning")
