@@ -6,22 +6,20 @@ from functools import lru_cache
 
 from conditioning.circuit.parts import Circuit, proper_names
 from conditioning.design.durations import on_clock
-from conditioning.design.notation import LARGEST_MAGNITUDE
 from conditioning.engine.loop import Reel
 from conditioning.engine.machine import Machine
 from conditioning.engine.readout import Memory
 from conditioning.engine.vocabulary import Places
-from conditioning.errors import ConditioningError, at, quoted, unknown
+from conditioning.errors import unknown
 from conditioning.experiment import divergence
 from conditioning.experiment.live import ONLY_EPISODE
 from conditioning.experiment.preparation import as_circuit, lay_out
 from conditioning.experiment.recording import Channels
 from conditioning.experiment.reel import new_task, pack
 from conditioning.experiment.running import SEED, whole_number
+from conditioning.experiment.stepping import step_frames, step_length
 from conditioning.world.chamber import Episode
-from conditioning.world.frames import Frame, Levels, Score, us_afterwards
-
-_SCORED = (Score(0, 1.0, True),)
+from conditioning.world.frames import Frame, Levels
 
 
 class Organism:
@@ -146,30 +144,10 @@ class Organism:
         dt: float | None,
         probe: bool,
     ) -> Reel:
-        vocabulary = self._layout.vocabulary
-        if not isinstance(us, tuple):
-            if us and len(vocabulary.us) > 1:
-                raise ConditioningError(f"say which US, as in us={{{vocabulary.us[0]!r}: {us}}}.")
-            us = ((vocabulary.us[0], us),)
-        shown = cues + (((context, 1.0),) if context is not None else ())
-        for kind, levels, valid in (("stimulus", shown, "cues"), ("US", us, "us")):
-            for name, level in levels:
-                if name not in self._layout.rows[valid]:
-                    raise unknown(kind, name, self._layout.rows[valid])
-                if not hasattr(level, "__float__") or not 0 <= level <= LARGEST_MAGNITUDE:
-                    raise ConditioningError(
-                        f"{name}: {quoted(level)} is not between 0 and {LARGEST_MAGNITUDE:,.0f}."
-                    )
-        if len(dict(shown)) < len(shown):
-            raise ConditioningError("a stimulus appears twice in this frame. Give it once.")
-        self._scale = max([self._scale, *(level for _, level in us)])
-        with at("dt"):
-            length = on_clock((0.5 if self._ticks else 10) if dt is None else dt)
-        earlier = dict(before)
-        onsets = tuple((name, level) for name, level in cues if not earlier.get(name))
-        frame = Frame(shown, onsets, us, length, 1, _SCORED)
-        frames = us_afterwards(frame) if self._layout.wiring.grain == "sequences" else [frame]
-        return pack(self._layout, [Episode(tuple(frames), probe=probe)])
+        length = step_length(self._layout.wiring.grain, dt)
+        frames = step_frames(self._layout, cues, before, us, context, length)
+        self._scale = max([self._scale, *(level for _, level in frames[-1].us)])
+        return pack(self._layout, [Episode(frames, probe=probe)])
 
 
 def _names(names: Iterable[str]) -> Iterable[str]:

@@ -9,20 +9,20 @@ import numpy as np
 
 from conditioning.circuit.parts import Circuit
 from conditioning.circuit.wiring import Wiring
-from conditioning.design.durations import SECOND, on_clock
-from conditioning.design.notation import LARGEST_MAGNITUDE
+from conditioning.design.durations import SECOND
 from conditioning.engine.layout import Layout
 from conditioning.engine.machine import Machine, lanes_for
 from conditioning.engine.memory import require_memory
-from conditioning.errors import ConditioningError, at, quoted, unknown
+from conditioning.errors import ConditioningError
 from conditioning.experiment import divergence
 from conditioning.experiment.preparation import as_circuit, lay_out, on_stimuli
 from conditioning.experiment.recording import Channels
 from conditioning.experiment.reel import new_task, pack
 from conditioning.experiment.running import SEED, whole_number
+from conditioning.experiment.stepping import step_frames, step_length
 from conditioning.rules.rule import Array
 from conditioning.world.chamber import Episode
-from conditioning.world.frames import Frame, Levels, Score, us_afterwards
+from conditioning.world.frames import Levels
 
 
 class Step(NamedTuple):
@@ -54,10 +54,9 @@ class Playback:
         self.seed = whole_number("seed", seed, 0)
         self._circuit = as_circuit(model)
         self._grain = Wiring(self._circuit).grain
-        with at("dt"):
-            self._length = on_clock((0.5 if self._grain == "ticks" else 10) if dt is None else dt)
-            if not self._length:
-                raise ConditioningError("a step must last at least 1 ms.")
+        self._length = step_length(self._grain, dt)
+        if not self._length:
+            raise ConditioningError("dt: a step must last at least 1 ms.")
         self._layouts: dict[frozenset[str], Layout] = {}
         self._machines: dict[tuple[Layout, int], Machine] = {}
 
@@ -112,23 +111,11 @@ class Playback:
         return self._layouts[names]
 
     def _episode(self, layout: Layout, step: Step, earlier: tuple[str, ...]) -> Episode:
-        kinds, shown = layout.vocabulary.us, step.levels
-        if len(kinds) > 1:
-            raise ConditioningError(
-                f"a step has one kind of US, and this circuit has {len(kinds)}."
-            )
-        for name, _ in shown:
-            if name not in layout.rows["cues"]:
-                raise unknown("stimulus", name, layout.rows["cues"])
-        if not 0 <= step.us <= LARGEST_MAGNITUDE:
-            raise ConditioningError(
-                f"US: {quoted(step.us)} is not between 0 and {LARGEST_MAGNITUDE:,.0f}."
-            )
-        onsets = tuple((cue, 1.0) for cue in step.cues if cue not in earlier)
-        scores = (Score(0, 1.0, True),)
-        frame = Frame(shown, onsets, ((kinds[0], step.us),), self._length, 1, scores)
-        frames = us_afterwards(frame) if self._grain == "sequences" else [frame]
-        return Episode(tuple(frames), trials=1)
+        if (kinds := len(layout.vocabulary.us)) > 1:
+            raise ConditioningError(f"a step has one kind of US, and this circuit has {kinds}.")
+        cues, before = Step(step.cues).levels, Step(earlier).levels
+        frames = step_frames(layout, cues, before, step.us, step.context, self._length)
+        return Episode(frames, trials=1)
 
 
 def _check_divergence(layout: Layout, responses: Array, steps: Sequence[Step]) -> None:
