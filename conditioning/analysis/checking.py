@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import asdict, dataclass
 from functools import cache, partial
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
@@ -22,6 +22,12 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 _TO_ASYMPTOTE = 100  # Trials.
+
+
+class Judgement(NamedTuple):
+    holds: bool
+    contrasts: tuple[Contrast, ...]
+    scale: float
 
 
 @dataclass(frozen=True)
@@ -50,6 +56,13 @@ class Verdict:
         if self.result is None:
             raise ConditioningError(f"nothing was run. {self.reason}")
         return self.result.plot()
+
+    def plot_contrasts(self) -> "Figure":
+        """The two means in each contrast."""
+        from conditioning.plots.contrasts import contrast_bars
+
+        rows = [(own.claim, own.first, own.second) for own in self.contrasts]
+        return contrast_bars(rows, f"{self.paradigm.name} · {self.model}")
 
     def as_dict(self) -> dict[str, Any]:
         return {
@@ -114,12 +127,25 @@ class Examiner:
     """Tests one circuit. Paradigms with the same stimuli share a run of plain conditioning."""
 
     def __init__(
-        self, circuit: Circuit, subjects: int, seed: int, learn: bool = True, progress: bool = False
+        self,
+        circuit: Circuit,
+        subjects: int,
+        seed: int,
+        learn: bool = True,
+        progress: bool = False,
+        may_diverge: bool = False,
     ) -> None:
         whole_number("subjects", subjects, 2)
         whole_number("seed", seed, 0)
         self.circuit, self._subjects = circuit, subjects
-        self._run = partial(run, subjects=subjects, seed=seed, learn=learn, progress=progress)
+        self._run = partial(
+            run,
+            subjects=subjects,
+            seed=seed,
+            learn=learn,
+            progress=progress,
+            may_diverge=may_diverge,
+        )
         self._plain: dict[str, tuple[Sample, Sample]] = {}
 
     def verdict(self, paradigm: Paradigm, trials: float = 1.0) -> Verdict:
@@ -135,21 +161,21 @@ class Examiner:
         )
         return Verdict(paradigm, name, lost, holds, reason, contrasts, scale, acquired, result)
 
-    def share_holding(self, paradigm: Paradigm, cohorts: int) -> float:
+    def cohorts(self, paradigm: Paradigm, count: int, trials: float = 1.0) -> list[Judgement]:
         """Divide the subjects into equal cohorts, and test the signature on each."""
-        design, size = paradigm.design(1), self._subjects // cohorts
+        design, size = paradigm.design(trials), self._subjects // count
         responses, (asymptote, _) = cache(_responses(self._perform(design))), self._acquire(design)
 
-        def holds(first: int) -> bool:
+        def judged(first: int) -> Judgement:
             def part(sample: Sample) -> Sample:
                 return Sample({n: own[first : first + size] for n, own in sample.groups.items()})
 
             def own(*arguments: Any, **named: Any) -> Sample:
                 return part(responses(*arguments, **named))
 
-            return _judged(paradigm, own, part(asymptote))[0]
+            return _judged(paradigm, own, part(asymptote))
 
-        return sum(map(holds, range(0, size * cohorts, size))) / cohorts
+        return [judged(first) for first in range(0, size * count, size)]
 
     def _perform(self, design: Design) -> Result:
         # A circuit that lacks a part which the design lesions gets a sham operation.
@@ -168,18 +194,18 @@ class Examiner:
         return self._plain[key]
 
 
-def _judged(
-    paradigm: Paradigm, responses: Responses, asymptote: Sample
-) -> tuple[bool, tuple[Contrast, ...], float]:
+def _judged(paradigm: Paradigm, responses: Responses, asymptote: Sample) -> Judgement:
     scale = (paradigm.scale(responses) if paradigm.scale else asymptote).mean
     contrasts = tuple(claim.test(scale) for claim in paradigm.signature(responses))
-    return bool(contrasts) and all(contrast.holds for contrast in contrasts), contrasts, scale
+    return Judgement(bool(contrasts) and all(own.holds for own in contrasts), contrasts, scale)
 
 
 def _missing_input(design: Design, circuit: Circuit) -> str | None:
     senses = {part.senses for part in Wiring(circuit).parts.values()}
     if design.cues and not senses & {"cues", "onsets", "space", "events"}:
         return "cues"
+    if any(design.places.values()) and "space" not in senses:
+        return "dimensions"
     return "a US" if design.us and not senses & {"us", "events"} else None
 
 
@@ -216,6 +242,7 @@ def _responses(result: Result) -> Responses:
             else [own.name for own in result.design.groups[result.design.group(group)]]
         )
         curves = np.hstack([result.curve(group, trial, own) for own in phases])
-        return Sample({group: np.nanmean(curves, axis=1)})
+        # A subject that diverged has no responses, and then no contrast holds.
+        return Sample({group: np.ma.masked_invalid(curves).mean(axis=1).filled(np.nan)})
 
     return responses

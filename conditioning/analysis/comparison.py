@@ -113,6 +113,14 @@ class Comparison:
         )
 
 
+def distinct_titles(models: Iterable[Circuit | str]) -> Iterator[str]:
+    """Each model's name, with a number if it has come before."""
+    seen: Counter[str] = Counter()
+    for own in models:
+        seen[name := own if isinstance(own, str) else title(own)] += 1
+        yield name + f" ({seen[name]})" * (seen[name] > 1)
+
+
 def compare(
     design: Design | AnyPath | Mapping[str, Any],
     models: Iterable[Circuit | str] | str = (),
@@ -134,12 +142,8 @@ def compare(
             raise unknown("model", own, MODELS)
     predictions: list[Prediction] = []
     failures: dict[str, str] = {}
-    seen: Counter[str] = Counter()
     with closing(Progress(len(chosen), "compare", progress, unit="models")) as bar:
-        for done, own in enumerate(chosen, start=1):
-            name = own if isinstance(own, str) else title(own)
-            seen[name] += 1
-            name += f" ({seen[name]})" * (seen[name] > 1)
+        for done, (own, name) in enumerate(zip(chosen, distinct_titles(chosen), strict=True), 1):
             try:
                 result = run(design, own, subjects=subjects, seed=seed, progress=False)
             except ConditioningError as error:

@@ -3,25 +3,25 @@
 import os
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from dataclasses import dataclass, replace
 from functools import cached_property
+from multiprocessing.pool import ThreadPool
 from typing import TYPE_CHECKING, Any
 
 from conditioning.analysis.checking import Examiner, Verdict
+from conditioning.analysis.comparison import distinct_titles
 from conditioning.analysis.contrasts import NO_RESPONSE
 from conditioning.analysis.paradigm import Paradigm, catalogue
 from conditioning.analysis.paradigm import paradigm as named
 from conditioning.analysis.robustness import SETS, scattered
-from conditioning.circuit.parameters import with_parameters
 from conditioning.circuit.parts import Circuit, lesion, title
 from conditioning.circuit.wiring import Wiring
 from conditioning.errors import ConditioningError, unknown
 from conditioning.experiment.preparation import as_circuit
 from conditioning.experiment.progress import Progress
 from conditioning.experiment.running import SEED
-from conditioning.models import THEORIES
+from conditioning.models import THEORIES, model
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -135,13 +135,17 @@ class Scoreboard:
         return "\n".join([self.heading, *lines])
 
 
-def entrant(model: Circuit | str) -> Circuit:
-    """A circuit as it is, or a named model with the values that it has on the board."""
-    circuit = as_circuit(model)
-    if isinstance(model, str) and model in ALLOWANCES:
-        circuit = with_parameters(circuit, ALLOWANCES[model])
-        circuit.graph["cues"] = sorted({key.partition(".")[2] for key in ALLOWANCES[model]} - {""})
+def entrant(name: str, /, **values: Any) -> Circuit:
+    """A model with the values that it has on the board, or with these in their place."""
+    allowed = ALLOWANCES.get(name, {})
+    circuit = model(name, **allowed | values)
+    if contexts := {key.partition(".")[2] for key in allowed} - {""}:
+        circuit.graph["cues"] = sorted(contexts)
     return circuit
+
+
+def _entered(own: Circuit | str) -> Circuit:
+    return entrant(own) if isinstance(own, str) else as_circuit(own)
 
 
 def scoreboard(
@@ -165,14 +169,12 @@ def scoreboard(
     chosen = [models] if isinstance(models, str) else list(models)
     heading, columns = "Which theory shows which phenomenon", {}
     if lesions is None:
-        seen: Counter[str] = Counter()
-        for circuit in map(entrant, chosen or THEORIES):
-            seen[name := title(circuit)] += 1
-            columns[name + f" ({seen[name]})" * (seen[name] > 1)] = circuit
+        circuits = [_entered(own) for own in chosen or THEORIES]
+        columns = dict(zip(distinct_titles(circuits), circuits, strict=True))
     else:
         if chosen:
             raise ConditioningError("name models to compare, or one to lesion, and not both.")
-        whole = entrant(lesions)
+        whole = _entered(lesions)
         examiner = Examiner(whole, subjects, seed)
         rows = [own for own in rows if _cell(examiner, own).outcome == "shown"]
         if not rows:
@@ -186,7 +188,9 @@ def scoreboard(
 
     examiners = {name: Examiner(circuit, subjects, seed) for name, circuit in columns.items()}
     nearby = {
-        name: Examiner(scattered(circuit, SETS, subjects, seed), SETS * subjects, seed)
+        name: Examiner(
+            scattered(circuit, SETS, subjects, seed), SETS * subjects, seed, may_diverge=True
+        )
         for name, circuit in columns.items()
         if robustness
     }
@@ -196,30 +200,22 @@ def scoreboard(
         cell = _cell(examiners[column], own)
         if not robustness or cell.outcome != "shown":
             return cell
-        try:
-            return replace(cell, robustness=nearby[column].share_holding(own, SETS))
-        except ConditioningError as error:
-            return replace(cell, reason=f"A nearby parameter set could not run: {error}")
+        holding = sum(cohort.holds for cohort in nearby[column].cohorts(own, SETS))
+        return replace(cell, robustness=holding / SETS)
 
     jobs, cells = [(own, column) for own in rows for column in columns], {}
-    pool = ThreadPoolExecutor(min(4, os.cpu_count() or 1))
-    try:
-        with closing(Progress(len(jobs), "scoreboard", progress, unit="cells")) as bar:
-            for (own, column), cell in zip(jobs, pool.map(fill, jobs), strict=True):
-                cells[own.name, column] = cell
-                bar.report(len(cells))
-    finally:
-        pool.shutdown(cancel_futures=True)
+    # Unlike an executor, this pool does not wait for its threads when it is interrupted.
+    with (
+        ThreadPool(min(4, os.cpu_count() or 1)) as pool,
+        closing(Progress(len(jobs), "scoreboard", progress, unit="cells")) as bar,
+    ):
+        for (own, column), cell in zip(jobs, pool.imap(fill, jobs), strict=True):
+            cells[own.name, column] = cell
+            bar.report(len(cells))
     return Scoreboard(heading, rows, list(columns), cells)
 
 
 def _cell(examiner: Examiner, paradigm: Paradigm) -> Cell:
-    senses = {part.senses for part in Wiring(examiner.circuit).parts.values()}
-    design, parameters = paradigm.design(1), examiner.circuit.graph.get("parameters", {})
-    if any(own.reflex for own in design.stimuli.values()) and "reflex" not in parameters:
-        return Cell("not applicable", "The circuit has no unlearned response.")
-    if any(design.places.values()) and "space" not in senses:
-        return Cell("not applicable", "The circuit senses no dimensions.")
     try:
         verdict = examiner.verdict(paradigm)
     except ConditioningError as error:
@@ -231,7 +227,7 @@ def _cell(examiner: Examiner, paradigm: Paradigm) -> Cell:
     if verdict.lesions and not verdict.acquisition and not paradigm.scale:
         return Cell("not applicable", "The lesion also stops plain acquisition.", verdict)
     if (verdict.scale or 0) <= NO_RESPONSE:
-        return Cell("not applicable", verdict.reason, verdict)
+        return Cell("not shown", verdict.reason, verdict)
     first = verdict.contrasts[0]
     opposite = first.relation == "greater" and first.high < 0 and first.difference <= -first.margin
     return Cell("reversed" if opposite else "not shown", "", verdict)

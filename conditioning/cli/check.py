@@ -59,19 +59,12 @@ def check(
         raise click.UsageError("Name one paradigm to plot.")
     chosen = [paradigm(name.lower()) for name in paradigms]
     chosen = chosen or [own for own in catalogue().values() if own.core or everything]
-    if as_scored:
-        from conditioning.analysis.scoreboard import ALLOWANCES
-
-        allowed = ALLOWANCES.get(model.lower(), {})
-        settings = (*(f"{key}={value}" for key, value in allowed.items()), *settings)
-    circuit = options.organism(model, settings, lesions, rules)
+    circuit = options.organism(model, settings, lesions, rules, as_scored=as_scored)
     # A value set for one stimulus needs it in some of the paradigms, not in each.
     designs = [
         own.design(1) for own in chosen if any("." in text.partition("=")[0] for text in settings)
     ]
     known = {name for design in designs for name in design.cues + design.contexts}
-    if as_scored:
-        known = {key.partition(".")[2] for key in allowed} - {""}
     circuit.graph["cues"] = sorted(known.union(circuit.graph.get("cues", ())))
     verdicts = []
     for own in chosen:
@@ -86,10 +79,8 @@ def check(
         )
         verdicts.append(verdict.as_dict())
         if plot:
-            from conditioning.plots.style import save_figure
-
-            with options.drafts({"plot": (plot, PICTURES)}, []) as drafts:
-                save_figure(verdict.plot(), drafts["plot"])
+            with options.drafts({"plot": (plot, PICTURES)}) as drafts:
+                options.write_out(verdict, drafts)
         if not as_json:
             rows = outline(own.design(trials)).items() if with_design else ()
             lines = [f"  {group}: {' | '.join(phases)}" for group, phases in rows]

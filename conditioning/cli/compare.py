@@ -39,12 +39,5 @@ def compare(
     chosen = options.several(names + models)
     with options.drafts({"out": (out, TABLES), "plot": (plot, PICTURES)}, [design]) as drafts:
         found = cn.compare(plan, chosen, subjects=subjects, seed=seed, progress=not quiet)
-        if out:
-            from conditioning.experiment.export import write_table
-
-            write_table(found.table, drafts["out"])
-        if plot:
-            from conditioning.plots.style import save_figure
-
-            save_figure(found.plot(), drafts["plot"])
+        options.write_out(found, drafts)
     click.echo(str(found))

@@ -71,6 +71,7 @@ def organism(
     lesions: Iterable[str] = (),
     rules: Iterable[str] = (),
     design: "Design | None" = None,
+    as_scored: bool = False,
 ) -> "Circuit":
     """Without a name, this is the model that the design's file asks for, or else hampson."""
     import conditioning as cn
@@ -79,6 +80,10 @@ def organism(
     values = dict(map(_setting, settings))
     if name and is_stored(name):
         return cn.lesion(cn.with_parameters(cn.load_circuit(name), values), *lesions)
+    if name and as_scored:
+        from conditioning.analysis.scoreboard import entrant
+
+        return cn.lesion(entrant(name.lower(), **values), *lesions)
     if design and design.theory:
         from conditioning.experiment.theory import organism_for
 
@@ -116,6 +121,18 @@ def _import(path: Path) -> None:
             ]
             place = f"line {lines[-1]}: " if lines else ""
             raise ConditioningError(f"{place}{type(error).__name__}: {error}") from None
+
+
+def write_out(found: Any, drafts: Mapping[str, Path]) -> None:
+    """Write the table and the figure of something that has both, where they were asked for."""
+    if "out" in drafts:
+        from conditioning.experiment.export import write_table
+
+        write_table(found.table, drafts["out"])
+    if "plot" in drafts:
+        from conditioning.plots.style import save_figure
+
+        save_figure(found.plot(), drafts["plot"])
 
 
 @contextmanager

@@ -50,14 +50,7 @@ def scoreboard(
             seed=seed,
             progress=not quiet,
         )
-        if out:
-            from conditioning.experiment.export import write_table
-
-            write_table(board.table, drafts["out"])
-        if plot:
-            from conditioning.plots.style import save_figure
-
-            save_figure(board.plot(), drafts["plot"])
+        options.write_out(board, drafts)
     if as_json:
         click.echo(json.dumps(board.records(), indent=2))
         return

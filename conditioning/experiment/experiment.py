@@ -12,7 +12,7 @@ from conditioning.design.design import Design, place_of
 from conditioning.engine.layout import Layout
 from conditioning.engine.machine import Machine, lanes_for
 from conditioning.engine.readout import Memory
-from conditioning.errors import at, unknown
+from conditioning.errors import ConditioningError, at, unknown
 from conditioning.experiment import divergence
 from conditioning.experiment.live import LiveSubject
 from conditioning.experiment.preparation import lay_out, on_stimuli, sense_potency
@@ -42,10 +42,12 @@ class Experiment:
         processes: Sequence[UserProcess],
         live: bool,
         inactivations: Lesions,
+        may_diverge: bool = False,
     ) -> None:
         if not processes:
             design.check_all_used()
         self.design, self.subjects, self.seed = design, subjects, seed
+        self.may_diverge = may_diverge
         self.learn, self.processes, self._all_live = learn, processes, live or bool(processes)
         reflexes = {
             name: own.reflex for name, own in design.stimuli.items() if own.reflex is not None
@@ -191,13 +193,20 @@ class Experiment:
         alike = all(value.shape[-1] == 1 for value in self.layouts[cohort.name].initial.values())
         sizes = np.where(sound, 0, np.nan_to_num(np.abs(responses), nan=np.inf))
         worst = sizes.max(axis=0)
-        for column in [int(worst.argmax())] if alike else np.flatnonzero(worst).tolist():
+        suspects = np.flatnonzero(worst).tolist()
+        for column in [int(worst.argmax())] if alike and not self.may_diverge else suspects:
             trial = int(sizes[:, column].argmax())
-            with at(f"group {cohort.name!r}, subject {subjects[column] + 1}, trial {trial + 1}"):
-                divergence.diagnose(
-                    self.layouts[cohort.name],
-                    subjects[column],
-                    responses[trial, column],
-                    scale,
-                    inputs,
-                )
+            place = f"group {cohort.name!r}, subject {subjects[column] + 1}, trial {trial + 1}"
+            try:
+                with at(place):
+                    divergence.diagnose(
+                        self.layouts[cohort.name],
+                        subjects[column],
+                        responses[trial, column],
+                        scale,
+                        inputs,
+                    )
+            except ConditioningError:
+                if not self.may_diverge:
+                    raise
+                cohort.measures[..., column] = np.nan

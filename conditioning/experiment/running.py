@@ -34,6 +34,7 @@ def run(
     learn: bool = True,
     processes: Sequence[UserProcess] = (),
     live: bool = False,
+    may_diverge: bool = False,
     progress: bool = True,
 ) -> Result:
     """Put `subjects` copies of an organism through each group of a design.
@@ -44,14 +45,25 @@ def run(
     silenced from then on, and `inactivations` to those that are silent in that phase alone.
     With `learn` off nothing is learned. `processes` are SimPy processes of
     your own, which run beside the design's. `live` steps each subject inside SimPy even where
-    replay would do; the results are the same.
+    replay would do; the results are the same. A subject that diverges stops the run, or with
+    `may_diverge` has NaN for every response.
 
     >>> result = run({"paired": ["3 A+"]}, "rescorla-wagner", subjects=1)
     >>> result.responses.response.round(4).tolist()
     [0.0, 0.15, 0.2775]
     """
     experiment = prepare(
-        design, model, subjects, seed, record, lesions, inactivations, learn, processes, live
+        design,
+        model,
+        subjects,
+        seed,
+        record,
+        lesions,
+        inactivations,
+        learn,
+        processes,
+        live,
+        may_diverge,
     )
     return conduct(experiment, progress)
 
@@ -67,6 +79,7 @@ def prepare(
     learn: bool = True,
     processes: Sequence[UserProcess] = (),
     live: bool = False,
+    may_diverge: bool = False,
 ) -> Experiment:
     """Check everything that can be checked before a run starts."""
     design = as_design(design)
@@ -93,6 +106,7 @@ def prepare(
         processes,
         live,
         inactivations or {},
+        may_diverge,
     )
     require_room(experiment)
     return experiment

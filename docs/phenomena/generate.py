@@ -11,6 +11,7 @@ from conditioning.analysis.scoreboard import Scoreboard
 from conditioning.design.outline import outline
 
 HERE = Path(__file__).parent
+MOST_PANELS = 6  # A design with more phases is shown by its contrasts, not its curves.
 INTRODUCTION = """\
 Designs are in the [notation](../designs.md#trials), with `|` between phases. In a signature,
 `paired[A]` is that group's response to a probe of A, `[]` is the context's, and `[A, 2]` is in
@@ -28,11 +29,13 @@ def section(board: Scoreboard, paradigm: Paradigm) -> str:
         [model for model in board.columns if board[name, model].outcome == outcome]
         for outcome in ("shown", "reversed")
     )
-    ran = [cell.verdict for model in shown or board.columns if (cell := board[name, model]).verdict]
+    verdicts = (board[name, model].verdict for model in shown or board.columns)
+    ran = [own for own in verdicts if own and own.result]
     verdict = ran[0] if ran else cn.check(paradigm, "consequential-regions", subjects=10)
-    verdict.plot().savefig(HERE / f"{name}.png", dpi=70)
-    shrink(HERE / f"{name}.png")
     design = paradigm.design(1)
+    brief = max(map(len, design.groups.values())) <= MOST_PANELS
+    (verdict.plot() if brief else verdict.plot_contrasts()).savefig(HERE / f"{name}.png", dpi=70)
+    shrink(HERE / f"{name}.png")
     rows = [f"    {group}: {' | '.join(phases)}" for group, phases in outline(design).items()]
     stimuli = [
         f"{cue} has {key} {value:g}{unit}."

@@ -79,7 +79,10 @@ def test_a_theory_shows_what_it_was_written_to_explain(model):
     ("paradigm", "model", "trials", "values"),
     [
         ("negative-transfer", "pearce-hall", 0.5, {}),
-        ("blocking", "socr", 0.25, {"alpha": {"box": 0.02}}),
+        *(
+            (name, "socr", 1, {"alpha": {"box": 0.002, "US": 0.05}})
+            for name in ("blocking", "backward-blocking", "relative-validity")
+        ),
         ("inhibition-summation", "sop", 1, {"pd1": 0.2, "pd2": 0.04, "p1": {"box": 0.01}}),
         ("second-order-conditioning", "td", 2, {}),
         ("latent-inhibition", "sop", 1, {"inhibitory": 0.002, "p1": {"box": 0.05}}),
@@ -98,6 +101,17 @@ def test_robustness_is_low_near_an_edge():
     board = cn.scoreboard(models, "cs-intensity", robustness=True)
     assert board["cs-intensity", "rescorla-wagner"].robustness == 1
     assert 0.2 < board["cs-intensity", "rescorla-wagner (2)"].robustness < 0.95
+
+
+def test_a_set_that_diverges_fails_alone():
+    model = cn.model("rescorla-wagner", alpha=[0.3, 1.0], beta=1)
+    result = cn.run({"rat": ["60 ABCD+"]}, model, subjects=2, may_diverge=True)
+    sound, diverged = result.curve("rat", "ABCD+")
+    assert sound[-1] == pytest.approx(1)
+    assert pd.isna(diverged).all()
+    edge = cn.model("rescorla-wagner", alpha=0.75, beta=0.8)  # Three cues give 1.8 of at most 2.
+    board = cn.scoreboard([edge], "generalization-decrement", robustness=True)
+    assert 0.5 < board["generalization-decrement", "rescorla-wagner"].robustness < 0.9
 
 
 def test_nearby_values_keep_their_bounds_and_leave_switches_alone():
