@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from copy import deepcopy
-from typing import Any
+from typing import Any, NamedTuple
 
 from conditioning.circuit.part import Part
 from conditioning.circuit.parts import Circuit, parts, title
@@ -64,6 +64,27 @@ def uses(wiring: Wiring) -> Iterator[tuple[str, Part, Parameter, Any]]:
                     declared,
                     value,
                 )
+
+
+class Setting(NamedTuple):
+    """A named parameter. `uses` has each part that takes it, and `declared` is the first's."""
+
+    name: str
+    value: Any
+    meaning: str
+    declared: Parameter
+    uses: list[tuple[Part, Parameter]]
+
+
+def settings(wiring: Wiring) -> list[Setting]:
+    """The circuit's named parameters that some part uses, in the circuit's own order."""
+    found: dict[str, Setting] = {}
+    meanings = wiring.circuit.graph.get("meanings", {})
+    for name, part, declared, value in uses(wiring):
+        meaning = meanings.get(name, f"{part.name}: {declared.meaning}")
+        own = found.setdefault(name, Setting(name, value, meaning, declared, []))
+        own.uses.append((part, declared))
+    return [found[name] for name in wiring.parameters if name in found]
 
 
 def check_bounds(wiring: Wiring) -> None:

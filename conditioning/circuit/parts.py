@@ -11,7 +11,14 @@ from conditioning.errors import ConditioningError, at, unknown
 if TYPE_CHECKING:
     Circuit: TypeAlias = nx.DiGraph[str]
 else:
-    Circuit = nx.DiGraph
+
+    class Circuit(nx.DiGraph):
+        """A directed graph that a notebook shows as a diagram. Any other is a circuit too."""
+
+        def _repr_html_(self):
+            from conditioning.report.notebook import show_circuit
+
+            return show_circuit(self)
 
 
 def title(circuit: Circuit) -> str:

@@ -20,13 +20,14 @@ from conditioning.design.settings import (
     TrialTiming,
 )
 from conditioning.design.spelling import check_spelling
+from conditioning.design.writing import as_toml
 from conditioning.errors import ConditioningError, at, quoted, unknown
-from conditioning.files import AnyPath, read_text
+from conditioning.files import AnyPath, read_text, replacing
 
 LARGEST_FILE_MB = 1
 MOST_PHASES = 20_000
 MOST_STIMULI = 50_000
-_TABLES = (".csv", ".tsv", ".txt", ".xlsx", ".xlsm", ".xls", ".ods", ".numbers")
+TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".xlsm", ".xls", ".ods", ".numbers")
 Own = TypeVar("Own")
 
 
@@ -45,6 +46,13 @@ class Design:
         self._read({"groups": groups, **settings}, source="")
 
     @classmethod
+    def of(cls, tables: Mapping[str, Any]) -> Self:
+        """The design with these `tables`, which are the keys of a design file."""
+        design = cls.__new__(cls)
+        design._read(tables, source="")
+        return design
+
+    @classmethod
     def load(cls, path: AnyPath, us: Collection[str] = ()) -> Self:
         """Read a design from TOML, from a CSV or xlsx table, or from a PALMS `.rw` file.
 
@@ -52,7 +60,7 @@ class Design:
         """
         design, suffix, theory = cls.__new__(cls), Path(path).suffix.lower(), None
         with at(str(path)):
-            if suffix in _TABLES:
+            if suffix in TABLE_SUFFIXES:
                 tables = read_design_table(path, [us] if isinstance(us, str) else us)
             elif us:
                 raise ConditioningError(
@@ -61,12 +69,20 @@ class Design:
             elif suffix == ".rw":
                 tables, theory = read_palms(read_text(path, LARGEST_FILE_MB))
             else:
-                tables = _tables(read_text(path, LARGEST_FILE_MB))
+                tables = read_toml(read_text(path, LARGEST_FILE_MB))
             design._read(tables, source=str(path))
         design.theory = theory
         return design
 
-    def _read(self, tables: object, source: str) -> None:
+    def as_toml(self) -> str:
+        """The text of a design file. A PALMS file's model and values are no part of it."""
+        return as_toml(self.tables)
+
+    def save(self, path: AnyPath) -> None:
+        with replacing(path, (".toml",)) as draft:
+            draft.write_text(self.as_toml(), "utf-8")
+
+    def _read(self, tables: Mapping[str, Any], source: str) -> None:
         settings = DesignSettings.read(tables)
         if not settings.groups:
             raise ConditioningError('there are no groups. Add one, such as control = ["20 A+"].')
@@ -90,6 +106,7 @@ class Design:
         self.groups = {name: _phases(name, row, settings) for name, row in settings.groups.items()}
         self._gather_names()
         self.places = self._places(settings.dimensions)
+        self.tables = {key.strip().lower(): _copied(own) for key, own in tables.items()}
 
     def _places(self, dimensions: Mapping[str, Dimension]) -> dict[str, dict[str, float]]:
         """Each stimulus's values on its dimensions, from 0 to 1."""
@@ -210,12 +227,17 @@ class Design:
     def __repr__(self) -> str:
         return f"<Design {self.title!r} with groups {', '.join(self.groups)}>"
 
+    def _repr_html_(self) -> str:
+        from conditioning.report.notebook import show_design
+
+        return show_design(self)
+
 
 def place_of(group: str, phase: str | int) -> str:
     return f"group {quoted(group)}, phase {quoted(phase)}"
 
 
-def _tables(text: str) -> dict[str, Any]:
+def read_toml(text: str) -> dict[str, Any]:
     try:
         # Text pasted from a web page has spaces that look ordinary but that TOML refuses.
         return tomllib.loads(text.replace("\N{NO-BREAK SPACE}", " "))
@@ -227,6 +249,13 @@ def _tables(text: str) -> dict[str, Any]:
         f"this is not valid TOML: {reason}. Under [groups], a line reads "
         'control = ["20 A+", "A?"], with straight quotes.'
     )
+
+
+def _copied(value: Any) -> Any:
+    """As plain dicts and lists, which later changes to the caller's own will not reach."""
+    if isinstance(value, Mapping):
+        return {key: _copied(own) for key, own in value.items()}
+    return list(map(_copied, value)) if isinstance(value, list | tuple) else value
 
 
 def _by_name(tables: Mapping[str, Own], kind: str) -> dict[str, Own]:

@@ -13,6 +13,7 @@ from conditioning.design.notation import parse_trial
 from conditioning.errors import ConditioningError, unknown
 from conditioning.experiment.experiment import Experiment
 from conditioning.experiment.footprint import require_room
+from conditioning.experiment.history import History
 from conditioning.experiment.progress import Progress
 from conditioning.experiment.recording import NOT_GIVEN, Cohort
 from conditioning.rules.rule import Array
@@ -29,12 +30,13 @@ if TYPE_CHECKING:
 
 
 class Result:
-    """`design`, `model`, `subjects`, `seed` and `version` say how it came about."""
+    """`design`, `model`, `subjects`, `seed`, `learn` and `version` say how it came about."""
 
     def __init__(self, experiment: Experiment, cohorts: dict[str, Cohort]) -> None:
         self._experiment, self._cohorts = experiment, cohorts
         self.design, self.model = experiment.design, experiment.circuit
         self.subjects, self.seed, self.version = experiment.subjects, experiment.seed, __version__
+        self.learn = experiment.learn
 
     @cached_property
     def _tables(self) -> "Tables":
@@ -64,6 +66,23 @@ class Result:
     def criteria(self) -> "pd.DataFrame":
         """For each phase with a criterion: each subject's trials, and whether it got there."""
         return self._tables.criteria()
+
+    @cached_property
+    def summary(self) -> "pd.DataFrame":
+        """Mean responses on the first and the last trial of each type that each subject had."""
+        from conditioning.experiment.tables import summary_table
+
+        return summary_table(self.curves(), list(self._cohorts))
+
+    @property
+    def silenced(self) -> dict[tuple[str, str | int], list[str]]:
+        """The parts that the run lesioned or inactivated, for each group and phase with any."""
+        return {
+            (group, schedule.phase.name): sorted(schedule.silent)
+            for group, cohort in self._cohorts.items()
+            for schedule in cohort.schedules
+            if schedule.silent
+        }
 
     def curve(self, group: str, trial: str, phase: str | int | None = None) -> Array:
         """Responses on one type of trial, as [subject, presentation]; NaN where none was given.
@@ -107,6 +126,10 @@ class Result:
                 again = self._experiment.run(cohort.name, range(index, index + 1), silent)
             return again.memories[index].circuit()
         return cohort.memories[index].circuit()
+
+    def history(self, group: str | None = None, subject: int = 1) -> History:
+        """One subject's activity and whole circuit on each trial."""
+        return History(self._experiment, self.design.group(group), self._index(subject))
 
     @cached_property
     def events(self) -> "pd.DataFrame":
@@ -190,6 +213,11 @@ class Result:
 
     def __repr__(self) -> str:
         return f"<Result of {title(self.model)} for the groups {', '.join(self._cohorts)}>"
+
+    def _repr_html_(self) -> str:
+        from conditioning.report.notebook import show_result
+
+        return show_result(self)
 
 
 class _StandIn(Occupant):

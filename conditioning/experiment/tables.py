@@ -125,6 +125,20 @@ class Tables:
         return pd.DataFrame(rows, columns=["group", "subject", "phase", "trials", "reached"])
 
 
+def summary_table(
+    curves: Iterable[tuple[str, str | int, str, NDArray[np.float64]]], groups: Sequence[str]
+) -> pd.DataFrame:
+    rows: dict[str, list[tuple[Any, ...]]] = {group: [] for group in groups}
+    for group, phase, trial, curve in curves:
+        counts = (~np.isnan(curve)).sum(axis=1)
+        given = np.flatnonzero(counts)
+        first, last = curve[given, 0], curve[given, counts[given] - 1]
+        numbers = counts.mean(), first.mean(), last.mean(), last.std()
+        rows[group].append((group, phase, trial, *numbers))
+    columns = ["group", "phase", "type", "trials", "first", "last", "sd of last"]
+    return pd.DataFrame([row for own in rows.values() for row in own], columns=columns)
+
+
 def events_table(logs: Iterable[tuple[str, int, list[Event]]]) -> pd.DataFrame:
     """Each subject's log, with times in seconds. Phases and trials are events too."""
     rows = []

@@ -14,7 +14,7 @@ from conditioning.errors import ConditioningError
 from conditioning.plots.style import COLOURS, GREY, INK, shortened, styled
 from conditioning.rules.rule import Array
 
-_BAND = (10, 90)  # Percentiles of subjects.
+BAND = (10, 90)  # Percentiles of subjects.
 _MOST_POINTS = 400
 _MOST_NAMED = 12
 _PANELS_IN_A_ROW = 6
@@ -22,7 +22,9 @@ _DASHES = ("-", "--", ":", "-.")
 _MARKERS = "osD^vPX*<>ph"
 
 
-class _Curve(NamedTuple):
+class Curve(NamedTuple):
+    """The mean over subjects at each presentation `x`, and the band around it."""
+
     group: str
     trial: str
     x: Array
@@ -36,11 +38,7 @@ def learning_curves(
     curves: Iterable[tuple[str, str | int, str, Array]], groups: list[str], heading: str
 ) -> Figure:
     """Each curve is a group, a phase, a type of trial and responses by [subject, presentation]."""
-    phases: dict[str | int, list[_Curve]] = {}
-    for group, phase, trial, responses in curves:
-        phases.setdefault(phase, []).append(_summary(group, trial, responses))
-    if not phases:
-        raise ConditioningError("there are no trials to plot. Add some to the design.")
+    phases = by_phase(curves)
     colours = dict(zip(groups, cycle(COLOURS)))
 
     rows = -(-len(phases) // _PANELS_IN_A_ROW)
@@ -51,9 +49,7 @@ def learning_curves(
     for axes in panels.flat[len(phases) :]:
         axes.remove()
     for axes, (phase, own) in zip(panels.flat, phases.items(), strict=False):
-        axes.set_title(
-            f"phase {phase}" if isinstance(phase, int) else shortened(phase), fontsize=11
-        )
+        axes.set_title(shortened(phase_title(phase)), fontsize=11)
         axes.use_sticky_edges = False
         axes.axhline(0, color=GREY, linewidth=0.5)
         (_points if _single(own) else _lines)(axes, own, colours)
@@ -66,31 +62,44 @@ def learning_curves(
         [shortened(group) for group in named],
         loc="outside lower center",
         ncols=min(len(named), int(figure.get_figwidth() / 1.9)),
-        title=f"mean, and {_BAND[0]}th to {_BAND[1]}th percentile of subjects",
+        title=f"mean, and {BAND[0]}th to {BAND[1]}th percentile of subjects",
         title_fontsize=8.5,
     )
     return figure
 
 
-def _summary(group: str, trial: str, responses: Array) -> _Curve:
+def by_phase(curves: Iterable[tuple[str, str | int, str, Array]]) -> dict[str | int, list[Curve]]:
+    phases: dict[str | int, list[Curve]] = {}
+    for group, phase, trial, responses in curves:
+        phases.setdefault(phase, []).append(_summary(group, trial, responses))
+    if not phases:
+        raise ConditioningError("there are no trials to plot. Add some to the design.")
+    return phases
+
+
+def phase_title(phase: str | int) -> str:
+    return f"phase {phase}" if isinstance(phase, int) else phase
+
+
+def _summary(group: str, trial: str, responses: Array) -> Curve:
     shown = np.unique(np.linspace(0, responses.shape[1] - 1, _MOST_POINTS).round().astype(int))
     own = responses[:, shown]
     percentile = np.nanpercentile if np.isnan(own).any() else np.percentile
-    low, high = percentile(own, _BAND, axis=0)
-    return _Curve(group, trial, shown + 1.0, np.nanmean(own, axis=0), low, high)
+    low, high = percentile(own, BAND, axis=0)
+    return Curve(group, trial, shown + 1.0, np.nanmean(own, axis=0), low, high)
 
 
-def _single(curves: list[_Curve]) -> bool:
+def _single(curves: list[Curve]) -> bool:
     return all(len(curve.x) == 1 for curve in curves)
 
 
-def _width(curves: list[_Curve]) -> float:
+def _width(curves: list[Curve]) -> float:
     if not _single(curves):
         return 2.9
     return min(5.0, 1.0 + 0.32 * len({curve.trial for curve in curves}))
 
 
-def _lines(axes: Axes, curves: list[_Curve], colours: dict[str, str]) -> None:
+def _lines(axes: Axes, curves: list[Curve], colours: dict[str, str]) -> None:
     trials = list(dict.fromkeys(curve.trial for curve in curves))
     looks = dict(zip(trials, zip(cycle(_DASHES), cycle(_MARKERS)), strict=False))
     groups = list(colours)
@@ -115,9 +124,9 @@ def _lines(axes: Axes, curves: list[_Curve], colours: dict[str, str]) -> None:
     axes.xaxis.set_major_locator(MaxNLocator(5, integer=True))
 
 
-def _points(axes: Axes, curves: list[_Curve], colours: dict[str, str]) -> None:
+def _points(axes: Axes, curves: list[Curve], colours: dict[str, str]) -> None:
     """Where each type of trial is given once, as in a test, a bar for each group."""
-    trials: dict[str, list[_Curve]] = {}
+    trials: dict[str, list[Curve]] = {}
     for curve in curves:
         trials.setdefault(curve.trial, []).append(curve)
     width = 0.8 / max(map(len, trials.values()))

@@ -47,7 +47,9 @@ class Box:
         return inside
 
 
-def place(wiring: Wiring, rows: Mapping[str, int], arrivals: Mapping[str, int]) -> dict[str, Box]:
+def place(
+    wiring: Wiring, rows: Mapping[str, int], arrivals: Mapping[str, int], spread: float = COLUMN
+) -> dict[str, Box]:
     """A node's `position` is its (column, row). Others go in free places, in the signal's order."""
     boxes = {}
     *_, second, most = sorted([0, *rows.values()])
@@ -60,13 +62,13 @@ def place(wiring: Wiring, rows: Mapping[str, int], arrivals: Mapping[str, int]) 
                 raise ConditioningError(
                     f"{node}: a position is (column, row), not {quoted(position)}."
                 ) from None
-            boxes[node] = Box(column * COLUMN, -row * pitch, rows[node], arrivals.get(node, 0))
+            boxes[node] = Box(column * spread, -row * pitch, rows[node], arrivals.get(node, 0))
     for part in wiring.order:
         if part.source is None and part.name not in boxes:
             node, circuit = part.name, wiring.circuit
             before = [boxes[other].x for other in circuit.predecessors(node) if other in boxes]
             after = [boxes[other].x for other in circuit.successors(node) if other in boxes]
-            x = max(before, default=-COLUMN) + COLUMN
+            x = max(before, default=-spread) + spread
             if later := [own for own in after if own > min(before, default=-np.inf)]:
                 x = min(x, (min(before, default=0) + min(later)) / 2)
             boxes[node] = _free(Box(x, 0, rows[node], arrivals.get(node, 0)), boxes.values())

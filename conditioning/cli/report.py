@@ -1,0 +1,75 @@
+"""`conditioning report`"""
+
+import click
+
+from conditioning.cli import options
+
+
+@click.command()
+@click.argument("design")
+@click.argument("paradigms", nargs=-1)
+@click.option(
+    "--model",
+    "-m",
+    "models",
+    multiple=True,
+    help="Models or .graphml circuits.  [default: as for `run`, or every theory]",
+)
+@options.reinforcers
+@options.settings
+@options.lesions("Silence a node or an edge. PART@PHASE does so from that phase on.")
+@options.rules
+@click.option("--subjects", "-n", type=int, help="Subjects in each group.  [default: 100, or 10]")
+@options.seed
+@click.option("--out", required=True, metavar="FILE.html", help="Where to write the report.")
+@options.quiet
+def report(
+    design: str,
+    paradigms: tuple[str, ...],
+    models: tuple[str, ...],
+    us: tuple[str, ...],
+    settings: tuple[str, ...],
+    lesions: tuple[str, ...],
+    rules: tuple[str, ...],
+    subjects: int | None,
+    seed: int,
+    out: str,
+    quiet: bool,
+) -> None:
+    """Write a run, or the scoreboard, as one HTML file to send.
+
+    DESIGN is a design file, or the word `scoreboard`, which PARADIGMS may narrow.
+    """
+    import conditioning as cn
+    from conditioning.analysis.scoreboard import SUBJECTS
+    from conditioning.cli.run import _by_phase
+    from conditioning.report.pages import SUFFIXES, report_html
+
+    if design == "scoreboard" and (us or settings or lesions):
+        raise click.UsageError("--us, --set and --lesion belong to a design, not the scoreboard.")
+    if design != "scoreboard" and paradigms:
+        raise click.UsageError("Give one design, and name models with --model.")
+    options.load_rules(rules)
+    with options.drafts({"out": (out, SUFFIXES)}, [design]) as drafts:
+        if design == "scoreboard":
+            board = cn.scoreboard(
+                options.several(models),
+                [name.lower() for name in paradigms],
+                subjects=SUBJECTS if subjects is None else subjects,
+                seed=seed,
+                progress=not quiet,
+            )
+            page = report_html(board)
+        else:
+            plan, later = cn.Design.load(design, us), _by_phase(lesions)
+            names = [name.strip() for text in models for name in text.split(",")]
+            always = later.pop("", ())
+            circuits = [
+                options.organism(own or None, settings, always, (), plan) for own in names or [""]
+            ]
+            page = report_html(
+                cn.run(plan, own, subjects=subjects, seed=seed, lesions=later, progress=not quiet)
+                for own in circuits
+            )
+        drafts["out"].write_text(page, "utf-8")
+    click.echo(f"Wrote {out}")

@@ -1,0 +1,116 @@
+"""One subject's whole circuit, trial by trial."""
+
+from collections.abc import Hashable, Iterable
+from contextlib import closing
+from copy import copy
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from conditioning.circuit.parts import Circuit
+from conditioning.engine.layout import Layout
+from conditioning.engine.memory import require_memory
+from conditioning.engine.readout import Memory
+from conditioning.errors import ConditioningError, unknown
+from conditioning.experiment.experiment import Experiment
+from conditioning.experiment.progress import Progress
+from conditioning.experiment.recording import NOT_GIVEN, Channels, Cohort
+from conditioning.rules.rule import Array
+
+
+class Trial(NamedTuple):
+    """`silent` has the parts that the run had lesioned or inactivated."""
+
+    phase: str | int
+    type: str
+    reinforcement: float
+    response: float
+    silent: frozenset[str]
+
+
+class History:
+    """`states` has a row for the start of each of the `trials`, and one more for the end.
+
+    Its activities are taken when the response is: before the US and any learning.
+
+    >>> import conditioning as cn
+    >>> history = cn.run({"rat": ["2 A+"]}, "rescorla-wagner").history()
+    >>> history.values("association", "weights").ravel().round(4).tolist()
+    [0.0, 0.15, 0.2775]
+    """
+
+    def __init__(self, experiment: Experiment, group: str, index: int) -> None:
+        # The first pass finds how far the layers grow, so that the second can record them whole.
+        self.layout = layout = _run(experiment, group, index).memories[index].layout
+        size = 8 * 3 * layout.size * experiment.trials(group)
+        require_memory(size, "this history", "Use fewer trials.")
+        again, channels = copy(experiment), _Everything(layout)
+        again.layouts, again.channels = {group: layout}, {group: channels}
+        cohort = _run(again, group, index)
+        self._end = end = cohort.memories[index]
+
+        codes, responses = cohort.codes[0], cohort.responses[:, 0]
+        self.trials = []
+        for schedule in cohort.schedules:
+            for code, response in zip(
+                codes[schedule.trials], responses[schedule.trials], strict=True
+            ):
+                if code != NOT_GIVEN:
+                    script = schedule.scripts[code // 2]
+                    us = 0.0 if code % 2 else script.magnitude
+                    name, text = schedule.phase.name, script.trial.text
+                    self.trials.append(Trial(name, text, us, float(response), schedule.silent))
+        self.lesioned = frozenset(end.lesions)
+        given = codes != NOT_GIVEN
+        last = end.state[channels.within(end.layout, layout.blocks), 0]
+        self.states = np.vstack([cohort.records[given, :, 0], last])
+        self.states[:-1, channels.activities] = cohort.measures[given, channels.own :, 0]
+        self.states[-1, channels.activities] = 0
+
+    def values(self, part: str, variable: str = "activity") -> Array:
+        """A part's activity or any of its variables, as [trial, unit, ...]."""
+        if (part, variable) not in self.layout.blocks:
+            known = [f"{key[0]}.{key[1]}" for key in self.layout.blocks if type(key) is tuple]
+            raise unknown("variable", f"{part}.{variable}", known)
+        return np.moveaxis(self.layout.blocks[part, variable].of(self.states.T), -1, 0)
+
+    def circuit(self, trial: int) -> Circuit:
+        """The graph as a trial began. They count from 1, and one after the last is the end."""
+        if trial not in range(1, len(self.states) + 1):
+            raise ConditioningError(f"trials run from 1 to {len(self.states)}, the end.")
+        silent = self.lesioned if trial > len(self.trials) else self.trials[trial - 1].silent
+        return self.graph(self.states[trial - 1], silent)
+
+    def graph(self, state: Array, silent: Iterable[str] = ()) -> Circuit:
+        return Memory(self.layout, state[:, None], self._end.subject, set(silent)).circuit()
+
+
+def _run(experiment: Experiment, group: str, index: int) -> Cohort:
+    with closing(Progress(0, "", shown=False)) as silent:
+        return experiment.run(group, range(index, index + 1), silent)
+
+
+class _Everything(Channels):
+    """Records every row of a layout, and measures every activity after the usual channels."""
+
+    def __init__(self, layout: Layout) -> None:
+        super().__init__(layout)
+        self._whole, self.own = layout, self.measures
+        self._active = [(node, "activity") for node in layout.wiring.circuit]
+        self.activities = self.within(layout, self._active)
+        self.measures, self.records = self.own + len(self.activities), layout.size
+
+    def within(self, layout: Layout, keys: Iterable[Hashable]) -> NDArray[np.uint32]:
+        """Where these blocks' rows lie in a layout whose layers may have grown further."""
+        rows = np.arange(layout.size, dtype=float)[:, None]
+        distinct = {self._whole.blocks[key]: layout.blocks[key] for key in keys}
+        corners = [
+            there.of(rows)[tuple(map(slice, here.shape))] for here, there in distinct.items()
+        ]
+        return np.concatenate(corners, axis=None).astype(np.uint32)
+
+    def rows(self, layout: Layout, measured: bool) -> NDArray[np.uint32]:
+        if not measured:
+            return self.within(layout, self._whole.blocks)
+        return np.concatenate([super().rows(layout, True), self.within(layout, self._active)])

@@ -1,0 +1,200 @@
+"""What a circuit's diagram holds: the units in its boxes, and the arrows between them."""
+
+from collections.abc import Collection, Iterator, Mapping
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from conditioning.circuit.axes import Growing
+from conditioning.circuit.part import Part
+from conditioning.circuit.values import REST, leaves, looked_up, numbers
+from conditioning.circuit.wiring import Wiring
+from conditioning.plots import placement
+from conditioning.plots.placement import WIDTH, Box
+from conditioning.plots.style import BLUE, GREEN, GREY, PURPLE, VERMILION
+from conditioning.rules.rule import Array, Learned, Parameter, Synapse, Unit
+
+_MOST_UNITS = 6
+_TEACHING = ("teach", "outcome", "credit", "trial", "dopamine")  # Ports that only guide learning.
+_UNCHANGED = 0.005  # A learned weight smaller than this is drawn as none.
+
+
+class Look(NamedTuple):
+    colour: str
+    dashes: Any
+    head: str
+
+
+LOOKS = {
+    "excitatory": Look(BLUE, "-", ">"),
+    "inhibitory": Look(VERMILION, "-", "|"),
+    "teaching": Look(PURPLE, (0, (3.5, 1.8)), ">"),
+    "sets a gain": Look(GREEN, (0, (1, 1.3)), "o"),
+    "lowers a gain": Look(VERMILION, (0, (1, 1.3)), "|"),
+    "can learn": Look(GREY, "-", ">"),
+    "lends weights": Look(GREY, (0, (5, 1.5, 1, 1.5)), ">"),
+    "lesioned": Look("#CCCCCC", (0, (2, 3)), "x"),
+}
+
+
+class Line(NamedTuple):
+    """A learned weight, from a row of one box to a row of another, where they have rows."""
+
+    edge: Part
+    source_row: int | None
+    target_row: int | None
+    weight: float
+    units: tuple[str, str]
+
+
+class Arrow(NamedTuple):
+    """`kind` is one of `LOOKS`. `line` is the learned weight that it stands for, if any."""
+
+    part: Part
+    points: Array
+    kind: str
+    strength: float
+    line: Line | None = None
+
+    @property
+    def label_place(self) -> Array:
+        along = np.linalg.norm(self.points - self.points[0], axis=1)
+        row = (self.line and self.line.target_row) or 0
+        place: Array = self.points[np.argmax(along >= min(0.42 + 0.6 * row, along.max() / 2))]
+        return place
+
+
+def shown_units(part: Part, names: Mapping[str, Collection[str]]) -> dict[str, str]:
+    """The units that a node's box shows, each with its caption."""
+    axis, rule = part.axes["units"], part.rule
+    assert issubclass(rule, Unit)
+    if isinstance(axis, Growing):
+        count = int(numbers(part.attributes.get(rule.grows or "", 0)).max())
+        labels = [str(unit + 1) for unit in range(min(count, _MOST_UNITS + 1))]
+    elif isinstance(axis, int):
+        count, labels = (
+            axis,
+            [str(unit + 1) for unit in range(min(axis, _MOST_UNITS + 1))] * (axis > 1),
+        )
+    elif not isinstance(axis, str) or axis not in names:
+        return {}
+    else:
+        # Every layer of cues has the same units, so only the input spells them out.
+        many = len(names[axis]) > 1 if axis == "us" else part.senses
+        count, labels = len(names[axis]), list(names[axis]) if many else []
+    shown = labels if len(labels) <= _MOST_UNITS else labels[: _MOST_UNITS - 1]
+    captions = {label: rule.caption(label, part.attributes) for label in shown}
+    return captions | ({REST: f"{count - len(shown)} more"} if len(shown) < len(labels) else {})
+
+
+def plastic(edge: Part) -> bool:
+    return isinstance(edge.rule.variables.get("weights"), Learned)
+
+
+def weights_of(wiring: Wiring, edge: Part) -> Iterator[tuple[str, str, float]]:
+    """The learned weights of a plastic edge, from unit to unit."""
+    if not plastic(edge):
+        return
+    weights = looked_up(edge.attributes.get("weights", {}), wiring.parameters)
+    for source, row in weights.items() if isinstance(weights, Mapping) else [(REST, weights)]:
+        for target, weight in row.items() if isinstance(row, Mapping) else [(REST, row)]:
+            yield source, target, float(np.mean([numbers(leaf).mean() for leaf in leaves(weight)]))
+
+
+def _kind(wiring: Wiring, edge: Part) -> tuple[str, float]:
+    """What a fixed edge does, and how strongly."""
+    weight = 1.0
+    for name in ("weight", "strength"):
+        if isinstance(declared := edge.rule.variables.get(name), Parameter):
+            value = looked_up(edge.attributes.get(name, declared.default), wiring.parameters)
+            weight *= max((float(numbers(own).mean()) for own in leaves(value)), key=abs, default=1)
+    assert issubclass(edge.rule, Synapse)
+    lowers = weight * edge.rule.sign < 0
+    if edge.port in _TEACHING:
+        return "teaching", 1.0
+    if any(inlet.rest for inlet in edge.feeds):
+        return "lowers a gain" if lowers else "sets a gain", 1.0
+    return "inhibitory" if lowers else "excitatory", abs(weight)
+
+
+def learned_lines(wiring: Wiring, units: Mapping[str, Mapping[str, str]]) -> Iterator[Line]:
+    """The weights to draw one by one: those of the units shown, or else the strongest."""
+    working = wiring.working()
+    for edge in wiring.edges:
+        weights = [own for own in weights_of(wiring, edge) if abs(own[2]) >= _UNCHANGED]
+        if weights and edge.name in working and edge.source is not None:
+            sources, targets = (
+                {label: i for i, label in enumerate(units[node])}
+                for node in (edge.source, edge.node)
+            )
+            shown = [
+                own for own in weights if own[0] in sources and (own[1] in targets or not targets)
+            ]
+            for unit, partner, weight in shown or [max(weights, key=lambda own: abs(own[2]))]:
+                yield Line(edge, sources.get(unit), targets.get(partner), weight, (unit, partner))
+
+
+def arrows(wiring: Wiring, boxes: Mapping[str, Box], learned: list[Line]) -> list[Arrow]:
+    curves: list[Array] = []
+    found: list[Arrow] = []
+
+    def add(arrow: Arrow) -> None:
+        curves.append(arrow.points)
+        found.append(arrow)
+
+    def height(own: Line) -> float:
+        return boxes[own.edge.source or ""].row(own.source_row)
+
+    for own in learned:
+        source, target = boxes[own.edge.source or ""], boxes[own.edge.node]
+        straight = placement.arc((source.x, height(own)), (target.x, target.y), 0)
+        others = [box for box in boxes.values() if box not in (source, target)]
+        if target.x - source.x > WIDTH + 0.2 and not any(
+            box.covers(straight, 0).any() for box in others
+        ):
+            # Lines arrive in the order in which they set out, so that they do not cross.
+            beside = [
+                o for o in learned if (o.edge.node, o.target_row) == (own.edge.node, own.target_row)
+            ]
+            share = (sorted(beside, key=height).index(own) + 0.5) / len(beside) - 0.5
+            end = target.row(own.target_row) + share * (
+                target.height if own.target_row is None else target.pitch
+            )
+            points = placement.arc(
+                (source.x + WIDTH / 2, height(own)), (target.x - WIDTH / 2 - 0.06, end), 0
+            )
+        else:
+            points = placement.route(source, target, boxes.values(), curves)
+        kind = "excitatory" if own.weight > 0 else "inhibitory"
+        add(Arrow(own.edge, points, kind, abs(own.weight), own))
+
+    working, drawn = wiring.working(), {own.edge for own in learned}
+    for edge in sorted(wiring.edges, key=lambda edge: not plastic(edge)):
+        if edge in drawn:
+            continue
+        points = placement.route(boxes[edge.source or ""], boxes[edge.node], boxes.values(), curves)
+        if edge.name not in working:
+            add(Arrow(edge, points, "lesioned", 0.8))
+        elif plastic(edge):
+            add(Arrow(edge, points, "can learn", 1.2))
+        else:
+            kind, weight = _kind(wiring, edge)
+            add(Arrow(edge, points, kind, min(weight, 3.0)))
+    for part in wiring.parts.values():
+        lender = wiring.parts.get(part.lenders.get("weights", ""))
+        # One edge that reads another's weights is a line already.
+        if lender and part.name in working and not (part.source and lender.source):
+            points = placement.route(boxes[lender.node], boxes[part.node], boxes.values(), curves)
+            add(Arrow(part, points, "lends weights", 0.6))
+    return found
+
+
+def extent(boxes: Mapping[str, Box], drawn: list[Arrow], margin: float) -> tuple[Array, Array]:
+    """The lower left and upper right corners of the whole."""
+    corners = [
+        (box.x + side * WIDTH / 2, box.y + side * box.height / 2)
+        for box in boxes.values()
+        for side in (-1, 1)
+    ]
+    points = np.concatenate([corners, *(arrow.points for arrow in drawn)])
+    return points.min(axis=0) - margin, points.max(axis=0) + margin

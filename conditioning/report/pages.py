@@ -1,0 +1,64 @@
+"""A run or the scoreboard as one HTML file, which needs no other and runs no script."""
+
+from collections.abc import Iterable
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+from conditioning.errors import ConditioningError
+from conditioning.files import AnyPath, replacing
+from conditioning.report.rendering import embedded, render
+
+if TYPE_CHECKING:
+    from conditioning.analysis.scoreboard import Scoreboard
+    from conditioning.experiment.result import Result
+
+SUFFIXES = (".html", ".htm")
+MOST_ROWS = 100_000
+MOST_DIAGRAMS = 8
+
+
+def write_report(subject: "Result | Iterable[Result] | Scoreboard", path: AnyPath) -> None:
+    """Write a result, several results of one design, or a scoreboard."""
+    with replacing(path, SUFFIXES) as draft:
+        draft.write_text(report_html(subject), "utf-8")
+
+
+def report_html(subject: "Result | Iterable[Result] | Scoreboard") -> str:
+    from conditioning.analysis.scoreboard import Scoreboard
+    from conditioning.experiment.result import Result
+
+    if isinstance(subject, Scoreboard):
+        return _board(subject)
+    results = [subject] if isinstance(subject, Result) else list(subject)
+    if len({result.design.as_toml() for result in results}) != 1:
+        raise ConditioningError("a report holds results of one design. Write one for each.")
+    design = results[0].design
+    runs = [_run(result) for result in results]
+    return render("run.html", design=design, file=embedded("design.toml", design.save), runs=runs)
+
+
+def _run(result: "Result") -> dict[str, Any]:
+    from conditioning.circuit.storage import write_circuit
+    from conditioning.experiment.export import write_table
+    from conditioning.plots.diagram import draw
+
+    rows = result.subjects * result.summary.trials.sum()
+    data = rows <= MOST_ROWS and embedded(
+        "responses.csv", partial(write_table, result.responses, progress=False)
+    )
+    groups = list(result.design.groups)[:MOST_DIAGRAMS]
+    return {
+        "result": result,
+        "curves": result.plot(),
+        "diagrams": {group: draw(result.circuit(group)) for group in groups},
+        "data": data,
+        "circuit": embedded("model.graphml", partial(write_circuit, result.model)),
+    }
+
+
+def _board(board: "Scoreboard") -> str:
+    from conditioning.experiment.export import write_table
+
+    runs = (cell.verdict.result for cell in board.cells.values() if cell.verdict)
+    data = embedded("scoreboard.csv", partial(write_table, board.table, progress=False))
+    return render("board.html", board=board, data=data, run=next(filter(None, runs), None))

@@ -1,0 +1,69 @@
+"""Fills the templates, in which all text is escaped, and packs files into a page."""
+
+from base64 import b64encode
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import TYPE_CHECKING, Any
+
+import jinja2
+
+from conditioning import __version__
+from conditioning.circuit.parameters import settings
+from conditioning.circuit.parts import Circuit, parts, title
+from conditioning.circuit.wiring import Wiring
+from conditioning.design.grid import Grid
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+_MEDIA = {".svg": "image/svg+xml", ".png": "image/png"}
+
+
+def render(template: str, **values: Any) -> str:
+    return _templates().get_template(template).render(values)
+
+
+def written(name: str, write: Callable[[Path], object]) -> bytes:
+    """What `write` puts in a file of this name."""
+    with TemporaryDirectory() as folder:
+        write(path := Path(folder, name))
+        return path.read_bytes()
+
+
+def embedded(name: str, write: Callable[[Path], object]) -> str:
+    """An address that holds the file itself."""
+    media = _MEDIA.get(Path(name).suffix, "application/octet-stream")
+    return f"data:{media};base64,{b64encode(written(name, write)).decode()}"
+
+
+def _picture(figure: "Figure", kind: str) -> str:
+    from conditioning.plots.style import save_figure
+
+    return embedded(f"figure.{kind}", lambda path: save_figure(figure, path))
+
+
+def _lesioned(circuit: Circuit) -> list[str]:
+    return [name for name, own in parts(circuit).items() if own.get("lesioned")]
+
+
+@cache
+def _templates() -> jinja2.Environment:
+    templates = jinja2.Environment(
+        loader=jinja2.PackageLoader(__package__),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    templates.globals["version"] = __version__
+    templates.filters |= {
+        "grid": Grid.of,
+        "name": title,
+        "lesioned": _lesioned,
+        "picture": _picture,
+        "settings": lambda circuit: settings(Wiring(circuit)),
+        "number": lambda value: format(value, "z.3f"),
+    }
+    return templates

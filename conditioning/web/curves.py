@@ -1,0 +1,87 @@
+"""One theory's answer to the design: its controls, its curves and its verdict."""
+
+from dataclasses import asdict
+from typing import Any
+
+from conditioning.analysis.paradigm import paradigm
+from conditioning.analysis.scoreboard import scoreboard
+from conditioning.circuit.wiring import Wiring
+from conditioning.design.grid import Grid
+from conditioning.errors import ConditioningError
+from conditioning.experiment.running import conduct
+from conditioning.plots.curves import by_phase, phase_title
+from conditioning.web import limits
+from conditioning.web.controls import controls
+from conditioning.web.effort import forecast
+from conditioning.web.screen import Screen, Theory, check_size
+
+_DRAFT_SECONDS = 0.05
+_ACQUISITION = 300  # Trials, about, that a verdict spends on finding the scale of responses.
+
+
+class Asked(Screen):
+    """With `draft`, a slow theory may answer with its first few subjects."""
+
+    draft: bool = False
+
+
+def curves(screen: Asked, patient: bool) -> dict[str, Any]:
+    check_size(screen.grid)
+    theory = screen.theories[0]
+    answer: dict[str, Any] = {}
+    try:
+        mistakes = screen.grid.mistakes()
+        design = None if mistakes else screen.design
+    except ConditioningError as error:
+        mistakes, design = [screen.grid.locate(error)], None
+    try:
+        circuit = theory.circuit(design)
+        answer = {"controls": controls(theory.name, Wiring(circuit), design)}
+        if design:
+            answer |= _run(screen, theory, patient)
+    except ConditioningError as error:
+        answer["error"] = str(error)
+        mistakes += [own for own in [screen.grid.locate(error)] if own.place]
+    return answer | {"mistakes": mistakes}
+
+
+def _run(screen: Asked, theory: Theory, patient: bool) -> dict[str, Any]:
+    experiment, subjects = screen.experiment(theory), screen.subjects
+    seconds = forecast(experiment, subjects)
+    limits.admit(seconds, patient=True)
+    if screen.draft and seconds > 3 * _DRAFT_SECONDS:
+        subjects = max(1, int(subjects * _DRAFT_SECONDS / seconds))
+        experiment = screen.experiment(theory, subjects)
+    limits.admit(forecast(experiment, subjects), patient)
+    phases = by_phase(conduct(experiment, progress=False).curves())
+    return {
+        # The design may have given some stimuli values of their own.
+        "controls": controls(theory.name, Wiring(experiment.circuit), screen.design),
+        "label": screen.label(theory),
+        "subjects": subjects,
+        "groups": list(screen.design.groups),
+        "panels": [
+            {"phase": phase, "title": phase_title(phase), "curves": [c._asdict() for c in own]}
+            for phase, own in phases.items()
+        ],
+    }
+
+
+def verdict(screen: Screen, patient: bool) -> dict[str, Any]:
+    """The scoreboard's judgement, for as long as the design is the paradigm's own."""
+    theory, own = screen.theories[0], paradigm(screen.paradigm)
+    if screen.grid != Grid.of(own.design(1)) or screen.silenced(theory) or screen.subjects < 2:
+        return {}
+    experiment = screen.experiment(theory)
+    trials = sum(map(experiment.trials, experiment.schedules))
+    limits.admit(forecast(experiment, screen.subjects) * (1 + _ACQUISITION / trials), patient)
+    board = scoreboard(
+        [theory.circuit(screen.design)],
+        [own],
+        subjects=screen.subjects,
+        seed=screen.seed,
+        progress=False,
+    )
+    (cell,) = board.cells.values()
+    contrasts = cell.verdict.contrasts if cell.verdict else ()
+    return {"outcome": cell.outcome, "reason": cell.reason, "contrasts": [*map(asdict, contrasts)]}

@@ -1,0 +1,43 @@
+"""A rough forecast of how long a run will take, made before it starts."""
+
+from conditioning.experiment.experiment import Experiment
+from conditioning.world.schedule import Schedule
+
+# Seconds, rounded from measurements.
+_VALUE = 3e-10  # For each value of a subject's state, on each frame.
+_STREAM_TRIAL = 3e-5
+_LIVE_TRIAL = 4e-4
+_INTERVAL = 1e-4  # To film one of each length.
+_FEWEST_LANES = 4  # A lone subject costs as much as this many side by side.
+
+
+def forecast(experiment: Experiment, subjects: int, group: str | None = None) -> float:
+    """Seconds for this many subjects of one group, or of each."""
+    seconds = 0.0
+    for name in [group] if group else experiment.schedules:
+        layout, live = experiment.layouts[name], experiment.is_live(name)
+        for schedule in experiment.schedules[name]:
+            phase, frames = schedule.phase, _frames(schedule, layout.wiring.grain == "ticks")
+            lanes = subjects * _FEWEST_LANES if live else max(subjects, _FEWEST_LANES)
+            seconds += _VALUE * frames * layout.size * lanes
+            trials, iti = phase.trials * subjects, phase.timing.iti
+            if live:
+                seconds += _LIVE_TRIAL * trials
+            elif phase.span is not None:
+                seconds += _STREAM_TRIAL * trials
+            elif not iti.fixed:
+                spread = iti.longest - iti.shortest + 6 * iti.exponential_mean
+                seconds += _INTERVAL * min(trials, spread / phase.timing.tick)
+    return seconds
+
+
+def _frames(schedule: Schedule, ticks: bool) -> float:
+    phase = schedule.phase
+    sample, iti = phase.timing.tick if ticks else phase.timing.cs, phase.timing.iti
+    if phase.span is not None:
+        return 1 if phase.away else phase.span / sample
+    interval = iti.exponential_mean or (iti.shortest + iti.longest) / 2
+    return sum(
+        count * (script.length + interval * (not script.trial.probe)) / sample
+        for count, script in zip(phase.counts, schedule.scripts, strict=True)
+    )

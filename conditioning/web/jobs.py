@@ -1,0 +1,58 @@
+"""Turns a request's bytes into a reply's, inside a worker."""
+
+import json
+import traceback
+from collections.abc import Callable
+from typing import Any
+
+from pydantic_core import from_json, to_json
+
+from conditioning.design.settings import Table
+from conditioning.errors import ConditioningError
+from conditioning.web import curves, downloads, film, opening, scripts
+from conditioning.web.limits import Lengthy
+from conditioning.web.screen import Screen
+from conditioning.web.workers import Reply
+
+JOBS: dict[str, tuple[type[Table], Callable[[Any, bool], Any]]] = {
+    "contents": (Table, opening.contents),
+    "paradigm": (opening.Named, opening.from_catalogue),
+    "column": (opening.Named, opening.column),
+    "file": (opening.Upload, opening.from_file),
+    "curves": (curves.Asked, curves.curves),
+    "verdict": (Screen, curves.verdict),
+    "film": (Screen, film.film),
+    "scripts": (Screen, scripts.scripts),
+    "download": (downloads.Wanted, downloads.download),
+}
+
+
+def answer(job: str, body: bytes, patient: bool) -> Reply | None:
+    """None means that it is for a patient worker."""
+    if job not in JOBS:
+        return Reply.refusal(404, "the lab has no such job.")
+    kind, perform = JOBS[job]
+    try:
+        asked = from_json(body)
+    except ValueError as error:
+        return Reply.refusal(400, f"the request is not JSON: {error}.")
+    try:
+        found = perform(kind.read(asked), patient)
+    except Lengthy:
+        return None
+    except ConditioningError as error:
+        return Reply.refusal(422, str(error))
+    except Exception:
+        traceback.print_exc()
+        return Reply.refusal(500, "the lab failed on this. The server's terminal has the details.")
+    if isinstance(found, downloads.File):
+        return Reply(200, found.content, found.name)
+    return Reply(200, to_json(found, inf_nan_mode="null", fallback=lambda array: array.tolist()))
+
+
+def warm_up() -> None:
+    """Load, or the first time compile, what the page opens with."""
+    grid = opening.from_catalogue(opening.Named(name="blocking"), True)
+    for name in ("rescorla-wagner", "hampson"):
+        body = json.dumps(grid | {"theories": [{"name": name}], "subjects": 2}).encode()
+        answer("curves", body, True)

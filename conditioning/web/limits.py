@@ -1,0 +1,36 @@
+"""What the lab takes on. The shell and Python have far wider limits."""
+
+from conditioning.errors import ConditioningError
+
+FILE_BYTES = 200_000
+REQUEST_BYTES = 300_000
+GROUPS, PHASES, STIMULI, TYPES = 16, 40, 64, 500
+SUBJECTS, TRIALS, RESPONSES = 1000, 20_000, 2_000_000
+THEORIES = 6
+TRIALS_TO_STEP_THROUGH = 2000
+SECONDS = 60
+QUICK_SECONDS = 0.5
+WAITING = 200
+
+
+class Lengthy(Exception):
+    """The work belongs with the long runs, where it holds up no quick one."""
+
+
+def at_most(count: float, limit: int, what: str) -> None:
+    if count > limit:
+        raise ConditioningError(
+            f"the lab's limit is {limit:,} {what}, and this has {count:,.0f}. Use fewer, or run it "
+            "from the shell or Python."
+        )
+
+
+def admit(seconds: float, patient: bool) -> None:
+    """Refuse work that is expected to take too long, and send long work to a patient worker."""
+    if seconds > SECONDS:
+        raise ConditioningError(
+            f"this would take about {seconds:,.0f} s, and the lab's limit is {SECONDS} s. Use "
+            "fewer subjects or trials, or run it from the shell or Python."
+        )
+    if seconds > QUICK_SECONDS and not patient:
+        raise Lengthy

@@ -1,0 +1,93 @@
+// Steps and plays through one subject's trials, on the current theory's circuit.
+
+import { ring } from "./behaviour.js";
+import { drawDiagram, key } from "./diagram.js";
+import { $, fixed, html, option, set, tableOf, toggle } from "./dom.js";
+import { Line } from "./server.js";
+import { changed, current, groups, listen, screen, state, watched } from "./state.js";
+import { toggleLesion } from "./theories.js";
+
+const line = new Line();
+let film, paint, asked, timer;
+
+const step = () => $("trial").valueAsNumber;
+
+/** The trial that the circuit shows, counting from 1. */
+export const shownTrial = () => (film ? step() + 1 : null);
+
+function show() {
+  if (!film) return;
+  const [now, count] = [step(), film.trials.length];
+  const trial = film.trials[now];
+  paint(now);
+  const phase = trial && (typeof trial.phase === "number" ? `phase ${trial.phase}` : trial.phase);
+  const outcome = trial?.type.includes("%") ? (trial.reinforcement ? " with the US" : " without the US") : "";
+  $("moment").replaceChildren(html("b", {}, film.label), ...(trial
+    ? [` · trial ${now + 1} of ${count}, ${phase}: `, html("b", {}, trial.type), `${outcome}, response ${fixed(trial.response)}`]
+    : [" · after the last trial"]));
+  set($("trial"), { "aria-valuetext": $("moment").textContent });
+  const rows = film.table.map(({ name, learned, values }) =>
+    [name, ...values[now].map((value) => (learned || trial ? fixed(value) : "–"))]);
+  $("readout").replaceChildren(...(rows.length && film.cues.length ? tableOf(["", ...film.cues], rows) : []));
+  const alike = (other) => other.phase === trial.phase && other.type === trial.type;
+  ring(trial && { ...trial, label: film.label, group: film.group, number: film.trials.slice(0, now + 1).filter(alike).length });
+}
+
+function move(to) {
+  $("trial").value = to;
+  show();
+}
+
+function play(on) {
+  clearInterval(timer);
+  $("play").textContent = on ? "Pause" : "Play";
+  timer = on && setInterval(() => (film && step() < film.trials.length ? move(step() + 1) : play(false)),
+    Math.max(40, Math.min(700, 15000 / film.trials.length)));
+}
+
+function receive(answer, group) {
+  set($("stage"), { "aria-busy": null, class: answer.error && "stale" });
+  // A mistake in the design has its message there.
+  $("circuit-error").textContent = $("mistakes").textContent.includes(answer.error) ? "" : answer.error ?? "";
+  film = answer.error ? null : { ...answer, group };
+  if (!film) return ring(null);
+  paint = drawDiagram($("diagram"), film);
+  $("trial").max = film.trials.length;
+  $("key").replaceChildren(...key(film));
+  $("circuit-note").textContent = `Weights as the trial begins. Gold is activity${film.ticks ? ", averaged until the US is due" : ""}, and blue is below zero. Click a part to lesion it.`;
+  show();
+}
+
+$("trial").oninput = show;
+$("back").onclick = () => { play(false); move(step() - 1); };
+$("forward").onclick = () => { play(false); move(step() + 1); };
+$("play").onclick = () => {
+  if (!timer && step() === film?.trials.length) move(0);
+  play(!timer && !!film);
+};
+$("diagram").onclick = (event) => {
+  const part = event.target.closest("[data-part]")?.dataset.part;
+  if (part && film?.theory === state.current) toggleLesion(part);
+};
+$("group").onchange = () => { state.group = $("group").value; changed(); };
+$("subject").oninput = () => {
+  if (!$("subject").value || !$("subject").validity.valid) return;
+  state.subject = $("subject").valueAsNumber;
+  changed();
+};
+$("subject").onblur = () => ($("subject").value = watched().subject);
+toggle($("enlarge"), "aria-pressed", (on) => $("lab").classList.toggle("enlarged", on));
+
+listen(() => {
+  const { group, subject } = watched();
+  $("group").replaceChildren(...groups().map((name) => option(name, name)));
+  $("group").value = group;
+  $("subject").max = state.subjects;
+  if (document.activeElement !== $("subject")) $("subject").value = subject;
+  const body = { ...screen([current()]), group, subject };
+  if (JSON.stringify(body) === asked && film) return;
+  asked = JSON.stringify(body);
+  set($("stage"), { "aria-busy": "true" });
+  const theory = state.current;
+  line.ask("film", body, (answer, latest) => latest && receive({ ...answer, theory }, group), 150);
+});

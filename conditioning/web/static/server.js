@@ -1,0 +1,48 @@
+// Requests to the server. A refusal becomes an Error with the server's message.
+
+export async function post(job, body, signal) {
+  const headers = { "content-type": "application/json" };
+  const response = await fetch(`api/${job}`, { method: "POST", headers, body: JSON.stringify(body), signal })
+    .catch(() => { throw new Error("The server does not answer. Your work is kept in this tab."); });
+  if (response.status === 413) throw new Error("this is more text than the lab takes. Run it from the shell.");
+  if (!response.ok) throw new Error((await response.json()).error);
+  return response;
+}
+
+export const ask = async (job, body = {}, signal) => (await post(job, body, signal)).json();
+
+const PATIENCE = 600; // Milliseconds that a newer question waits for an older one's answer.
+
+/** Asks one thing at a time. A newer question takes the place of any that is still waiting. */
+export class Line {
+  #waiting = null;
+  #current = null;
+
+  /** `answered` gets the answer, or {error}, and whether nothing newer has been asked since. */
+  ask(job, body, answered, delay = 0) {
+    this.drop();
+    const question = (this.#waiting = { job, body: structuredClone(body), answered, due: !delay });
+    if (delay) setTimeout(() => { question.due = true; this.#next(); }, delay);
+    this.#next();
+  }
+
+  drop() {
+    this.#waiting = null;
+    const current = this.#current;
+    if (current && !current.superseded) {
+      current.superseded = true;
+      setTimeout(() => current.stop.abort(), current.start + PATIENCE - performance.now());
+    }
+  }
+
+  async #next() {
+    if (this.#current || !this.#waiting?.due) return;
+    const { job, body, answered } = this.#waiting;
+    const current = (this.#current = { stop: new AbortController(), start: performance.now() });
+    this.#waiting = null;
+    const answer = await ask(job, body, current.stop.signal).catch((error) => ({ error: error.message }));
+    this.#current = null;
+    this.#next();
+    if (!current.stop.signal.aborted) answered(answer, !current.superseded);
+  }
+}
