@@ -24,6 +24,12 @@ if TYPE_CHECKING:
     from conditioning.experiment.training import train as train
     from conditioning.models import model as model
     from conditioning.plots.diagram import draw as draw
+    from conditioning.research.fitting.fitting import fit as fit
+    from conditioning.research.fitting.recovery import recover as recover
+    from conditioning.research.planning import plan as plan
+    from conditioning.research.records.repeating import repeat as repeat
+    from conditioning.research.records.repeating import save as save
+    from conditioning.research.sweeping.sweeping import sweep as sweep
     from conditioning.world.chamber import Chamber as Chamber
 
 _HOMES = {
@@ -37,13 +43,19 @@ _HOMES = {
     "check": "analysis.checking",
     "compare": "analysis.comparison",
     "draw": "plots.diagram",
+    "fit": "research.fitting.fitting",
     "lesion": "circuit.parts",
     "load_circuit": "circuit.storage",
     "model": "models",
+    "plan": "research.planning",
+    "recover": "research.fitting.recovery",
+    "repeat": "research.records.repeating",
     "reproduce": "analysis.reproduction",
     "run": "experiment.running",
+    "save": "research.records.repeating",
     "save_circuit": "circuit.storage",
     "scoreboard": "analysis.scoreboard",
+    "sweep": "research.sweeping.sweeping",
     "train": "experiment.training",
     "with_parameters": "circuit.parameters",
 }

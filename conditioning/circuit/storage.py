@@ -3,8 +3,9 @@
 import json
 from collections.abc import Callable
 from copy import deepcopy
+from io import BytesIO
 from pathlib import Path
-from typing import Any, cast
+from typing import IO, Any, cast
 from xml.etree.ElementTree import ParseError
 
 import networkx as nx
@@ -26,7 +27,7 @@ def save_circuit(circuit: Circuit, path: AnyPath) -> None:
         write_circuit(circuit, draft)
 
 
-def write_circuit(circuit: Circuit, path: Path) -> None:
+def write_circuit(circuit: Circuit, path: Path | IO[bytes]) -> None:
     Wiring(circuit)
     stored = deepcopy(circuit)
     stored.graph["conditioning_format"] = FORMAT
@@ -34,27 +35,35 @@ def write_circuit(circuit: Circuit, path: Path) -> None:
     nx.write_graphml_xml(stored, path)
 
 
+def circuit_text(circuit: Circuit) -> str:
+    write_circuit(circuit, file := BytesIO())
+    return file.getvalue().decode()
+
+
 def load_circuit(path: AnyPath) -> Circuit:
     """Read a circuit from a GraphML file. No code in it is run."""
     with at(str(path)):
-        text = read_text(path, LARGEST_FILE_MB)
-        try:
-            circuit = cast(Circuit, nx.parse_graphml(text))
-            for key in ("node_default", "edge_default"):
-                circuit.graph.pop(key, None)
-            version = int(circuit.graph.pop("conditioning_format", FORMAT))
-            if version <= FORMAT:
-                _convert(circuit, _decoded)
-        except (ParseError, nx.NetworkXError, ValueError, KeyError, RecursionError) as error:
-            raise ConditioningError(f"this is not a circuit in GraphML: {error}") from None
-        if version > FORMAT:
-            raise ConditioningError(
-                f"this circuit is in format {version}, and this release reads up to {FORMAT}. "
-                "Upgrade conditioning-lab."
-            )
-        for _, _, attributes in circuit.edges(data=True):
-            attributes.pop("id", None)  # Graph editors number the edges.
-        Wiring(circuit)
+        return parse_circuit(read_text(path, LARGEST_FILE_MB))
+
+
+def parse_circuit(text: str) -> Circuit:
+    try:
+        circuit = cast(Circuit, nx.parse_graphml(text))
+        for key in ("node_default", "edge_default"):
+            circuit.graph.pop(key, None)
+        version = int(circuit.graph.pop("conditioning_format", FORMAT))
+        if version <= FORMAT:
+            _convert(circuit, _decoded)
+    except (ParseError, nx.NetworkXError, ValueError, KeyError, RecursionError) as error:
+        raise ConditioningError(f"this is not a circuit in GraphML: {error}") from None
+    if version > FORMAT:
+        raise ConditioningError(
+            f"this circuit is in format {version}, and this release reads up to {FORMAT}. "
+            "Upgrade conditioning-lab."
+        )
+    for _, _, attributes in circuit.edges(data=True):
+        attributes.pop("id", None)  # Graph editors number the edges.
+    Wiring(circuit)
     return circuit
 
 

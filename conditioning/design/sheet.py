@@ -52,6 +52,36 @@ def read_sheet(path: AnyPath, separators: str = "\t;|, ") -> Sheet:
     return Sheet(rows, decimal_comma=separator != ",")
 
 
+def frame_sheet(frame: Any) -> Sheet:
+    """A pandas DataFrame as a sheet. Its rows count from 1, and a named index is a column."""
+    if not hasattr(frame, "reset_index"):
+        raise ConditioningError(
+            f"a table is a file's name or a pandas DataFrame, not a {type(frame).__name__}."
+        )
+    frame = frame.reset_index(drop=not any(frame.index.names))
+    _check_size(frame.size)
+    columns = [
+        [
+            "" if gap else str(cell).strip()
+            for cell, gap in zip(own.tolist(), own.isna(), strict=True)
+        ]
+        for _, own in frame.items()
+    ]
+    body = [(n, list(row)) for n, row in enumerate(zip(*columns, strict=True), start=1) if any(row)]
+    return Sheet([(0, list(map(str, frame.columns))), *body] * bool(body), decimal_comma=False)
+
+
+def read_parquet(path: AnyPath) -> Sheet:
+    import pyarrow.parquet
+
+    try:
+        with pyarrow.parquet.ParquetFile(path) as file:
+            _check_size(file.metadata.num_rows * file.metadata.num_columns)
+            return frame_sheet(file.read().to_pandas())
+    except (OSError, pyarrow.ArrowException) as error:
+        raise ConditioningError(f"cannot read this as Parquet: {error}") from None
+
+
 def _check_size(cells: int) -> None:
     if cells > MOST_CELLS:
         raise ConditioningError(f"the table is larger than the limit of {MOST_CELLS:,} cells.")

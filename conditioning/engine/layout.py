@@ -168,6 +168,12 @@ class Layout:
                 raise ConditioningError("every value must be a finite number.")
             return as_array(value, axes, default)
 
+    @cached_property
+    def draws(self) -> bool:
+        """Whether chance gives subjects different first values, or has a part in some step."""
+        stochastic = any((name, "random") in self.blocks for name in self.wiring.parts)
+        return bool(self.initial and self.scattered) or stochastic
+
     def names(self, key: Hashable) -> list[str]:
         """A name for each row of a block, which does not depend on the other rows."""
         return [repr(each) for each in product(*map(self.labels, self.blocks[key].axes))]

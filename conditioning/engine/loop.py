@@ -6,6 +6,9 @@ have finished: the loop puts back whatever they changed there.
 
 Either each lane has a cursor, or one cursor leads them all. The second is quicker, and is open
 to lanes whose episodes differ only in the stimuli and lengths of their frames.
+
+A playlist has a row for each lane, or else for each equal run of lanes: one subject under several
+sets of parameters. A cursor then leads one such run, or one lane.
 """
 
 from collections.abc import Callable
@@ -114,8 +117,10 @@ def _cue_up(
     """Find each lane's next frame. Counts the cursors that have one, and those that probe."""
     episodes, frames = reel.episodes, reel.frames
     playing = probing = 0
+    share = np.uint32(len(brain.patterns)) // np.uint32(len(playlist))
     for c in range(len(task.cursors)):
         cursor, lanes = task.cursors[c], led_by(c, width)
+        row = np.uint32(c // share if width < share else c)
         while cursor.frame == cursor.end and not cursor.finished:
             if cursor.playing:
                 ended = episodes[cursor.episode]
@@ -126,7 +131,7 @@ def _cue_up(
                 cursor.trial += ended.trials
             cursor.playing = cursor.position < playlist.shape[1]
             if cursor.playing:
-                cursor.episode = playlist[c, cursor.position]
+                cursor.episode = playlist[row, cursor.position]
                 # The interval after the trial that meets the criterion still passes.
                 cursor.playing = not (cursor.met and episodes[cursor.episode].trials)
             if cursor.playing:
@@ -140,22 +145,32 @@ def _cue_up(
         if cursor.finished:
             continue
         position, left = np.uint32(cursor.position - 1), cursor.end - cursor.frame
-        for lane in lanes:
-            frame = frames[np.uint32(episodes[np.uint32(playlist[lane, position])].end - left)]
-            brain.state[0, lane], brain.patterns[lane] = frame.dt, frame.pattern
+        if share > 1:
+            dt, pattern = frames[cursor.frame].dt, frames[cursor.frame].pattern
+            for lane in lanes:
+                brain.state[0, lane], brain.patterns[lane] = dt, pattern
+        else:
+            for lane in lanes:
+                frame = frames[np.uint32(episodes[np.uint32(playlist[lane, position])].end - left)]
+                brain.state[0, lane], brain.patterns[lane] = frame.dt, frame.pattern
         playing += 1
         probing += cursor.probing
     return playing, probing
 
 
 @register_jitable(_nrt=False, forceinline=True)
-def _show(brain: Brain, reel: Reel, index: int) -> None:
+def _show(brain: Brain, reel: Reel, index: int, alike: bool) -> None:
     """Load the frames. For a lone subject the work follows the stimuli that are on."""
     state, levels, patterns = brain.state, reel.levels, brain.patterns
     if len(patterns) > 1:
         for row in range(1, len(reel.patterns)):
-            for lane in range(len(patterns)):
-                state[row, lane] = reel.patterns[row, patterns[lane]]
+            if alike:
+                level = reel.patterns[row, patterns[0]]
+                for lane in range(len(patterns)):
+                    state[row, lane] = level
+            else:
+                for lane in range(len(patterns)):
+                    state[row, lane] = reel.patterns[row, patterns[lane]]
         return
     count = 0
     for k in range(reel.frames[index].first_level, reel.frames[index].end_level):
@@ -215,7 +230,7 @@ def _play(
                     save(brain, HELD, led_by(c, width), rows)
                     cursors[c].parked = True
         loaded = cursors[0].frame
-        _show(brain, reel, loaded)
+        _show(brain, reel, loaded, len(playlist) == len(cursors) == 1)
         failure: int = respond(brain)
         _score(state, reel, sheet, cursors, width)
         if probing < playing:

@@ -64,25 +64,29 @@ class Machine:
         self._fill()
 
     def _fill(self) -> None:
-        subjects, blocks = self._subjects, self.layout.blocks
+        blocks = self.layout.blocks
         self.state[:] = 0
         for key, value in self.layout.initial.items():
-            own = value[..., subjects.start : subjects.stop] if value.shape[-1] > 1 else value
-            blocks[key].of(self.state)[...] = own
+            blocks[key].of(self.state)[...] = self._own(value)
         for key, spread in self.layout.scattered.items():
             state = blocks[key].of(self.state)
-            streams = chance.keys(subjects, *self._stream, repr(key))
+            streams = self._keys(repr(key))
             draws = chance.named_uniforms(streams, self.layout.names(key))
-            own = spread[..., subjects.start : subjects.stop] if spread.shape[-1] > 1 else spread
-            state += own * (2 * draws.reshape(*state.shape[:-1], len(subjects)) - 1)
+            state += self._own(spread) * (2 * draws.reshape(*state.shape[:-1], len(streams)) - 1)
         for key, block in blocks.items():
             if isinstance(key, Inlet):
                 block.of(self.state)[...] = key.rest
             elif isinstance(key, tuple) and key[1] == "random":
                 # A float holds 53 bits exactly.
-                block.of(self.state)[0] = chance.keys(subjects, *self._stream, key[0]) >> np.uint64(
-                    11
-                )
+                block.of(self.state)[0] = self._keys(key[0]) >> np.uint64(11)
+
+    def _own(self, value: Array) -> Array:
+        """The lanes' share of a value that has the subjects on its last axis."""
+        subjects = self._subjects
+        return value[..., subjects.start : subjects.stop] if value.shape[-1] > 1 else value
+
+    def _keys(self, purpose: str) -> chance.Keys:
+        return chance.keys(self._subjects, *self._stream, purpose)
 
     def lesion(self, names: Collection[str]) -> None:
         """Silence these parts and no others. A silent part keeps what it has learned."""

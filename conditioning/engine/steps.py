@@ -109,7 +109,7 @@ def compile_step(function: Callable[..., None], kinds: str, check_bounds: bool) 
     )
     names = {"__name__": __name__, "_arrays": _arrays, "_STEP": step, "_KINDS": kinds}
     adapter = python.FunctionType(_adapter.__code__, names)
-    fingerprint = _fingerprint(function, (kinds, check_bounds, numba.config.BOUNDSCHECK))
+    fingerprint = code_digest(function, (kinds, check_bounds, numba.config.BOUNDSCHECK))
     adapter.__qualname__ = f"{function.__name__}_{fingerprint}"
     signature = types.int64(types.CPointer(types.int64))
     try:
@@ -123,7 +123,7 @@ def compile_step(function: Callable[..., None], kinds: str, check_bounds: bool) 
     return Step(code.address, code)
 
 
-def _fingerprint(function: Callable[..., None], options: object) -> str:
+def code_digest(function: Callable[..., None], options: object) -> str:
     """Names the step's entry in the disk cache after everything that its code depends on.
 
     Numba alone would miss an edit to any file but this one. The result is empty, and the step is

@@ -1,6 +1,8 @@
 """Writes tables as CSV, Parquet or xlsx, so that text stays text in a spreadsheet."""
 
+from collections.abc import Iterable, Iterator
 from contextlib import closing
+from itertools import chain, count
 from pathlib import Path
 
 import pandas as pd
@@ -19,33 +21,17 @@ def _as_text(cell: str) -> str:
 
 
 def write_table(table: pd.DataFrame, path: Path, progress: bool = True) -> None:
-    match path.suffix.lower():
-        case ".parquet":
-            table.to_parquet(path, index=False)
-        case ".xlsx":
-            _write_xlsx(table, path, progress)
-        case _:
-            _write_csv(table, path, progress)
+    write_pieces([table], len(table), path, progress)
 
 
-def _write_xlsx(table: pd.DataFrame, path: Path, progress: bool) -> None:
-    import xlsxwriter
-
-    check_fits(path, len(table))
-    text_stays = {"strings_to_formulas": False, "strings_to_urls": False, "constant_memory": True}
-    with (
-        xlsxwriter.Workbook(path, {**text_stays, "tmpdir": str(path.parent)}) as book,
-        closing(Progress(len(table), path.name, progress, unit="rows")) as bar,
-    ):
-        sheet = book.add_worksheet()
-        sheet.add_write_handler(
-            str, lambda own, row, column, text, *_: own.write_string(row, column, text)
-        )
-        sheet.write_row(0, 0, table.columns)
-        for row, cells in enumerate(table.itertuples(index=False), start=1):
-            sheet.write_row(row, 0, [cell if cell == cell else None for cell in cells])
-            if not row % 1000:
-                bar.report(row)
+def write_pieces(pieces: Iterable[pd.DataFrame], rows: int, path: Path, progress: bool) -> None:
+    """Write tables with the same columns as one, without holding more than one at a time."""
+    check_fits(path, rows)
+    write = {".parquet": _write_parquet, ".xlsx": _write_xlsx}.get(path.suffix.lower(), _write_csv)
+    with closing(Progress(rows, path.name, progress, unit="rows")) as bar:
+        for written in write(pieces, path):
+            bar.finish_stretch(written)
+            bar.report(0)
 
 
 def check_fits(path: AnyPath, rows: int) -> None:
@@ -56,13 +42,43 @@ def check_fits(path: AnyPath, rows: int) -> None:
         )
 
 
-def _write_csv(table: pd.DataFrame, path: Path, progress: bool) -> None:
-    words = table.select_dtypes(exclude=["number", "bool"]).columns
-    safe = table.assign(**{name: table[name].astype("category").map(_as_text) for name in words})
-    with (
-        open(path, "w", encoding="utf-8", newline="") as file,
-        closing(Progress(len(safe), path.name, progress, unit="rows")) as bar,
-    ):
-        for first in range(0, max(1, len(safe)), _ROWS_AT_A_TIME):
-            safe[first : first + _ROWS_AT_A_TIME].to_csv(file, index=False, header=not first)
-            bar.report(first)
+def _sliced(pieces: Iterable[pd.DataFrame], rows: int) -> Iterator[pd.DataFrame]:
+    for table in pieces:
+        yield from (table[first : first + rows] for first in range(0, max(1, len(table)), rows))
+
+
+def _write_parquet(pieces: Iterable[pd.DataFrame], path: Path) -> Iterator[int]:
+    import pyarrow.parquet
+
+    tables = (pyarrow.Table.from_pandas(own, preserve_index=False) for own in pieces)
+    with pyarrow.parquet.ParquetWriter(path, (first := next(tables)).schema) as file:
+        for table in chain([first], tables):
+            file.write_table(table)
+            yield len(table)
+
+
+def _write_xlsx(pieces: Iterable[pd.DataFrame], path: Path) -> Iterator[int]:
+    import xlsxwriter
+
+    text_stays = {"strings_to_formulas": False, "strings_to_urls": False, "constant_memory": True}
+    with xlsxwriter.Workbook(path, {**text_stays, "tmpdir": str(path.parent)}) as book:
+        sheet, rows = book.add_worksheet(), count(1)
+        sheet.add_write_handler(
+            str, lambda own, row, column, text, *_: own.write_string(row, column, text)
+        )
+        for index, table in enumerate(_sliced(pieces, 1000)):
+            if not index:
+                sheet.write_row(0, 0, table.columns)
+            for cells in table.itertuples(index=False):
+                sheet.write_row(next(rows), 0, [cell if cell == cell else None for cell in cells])
+            yield len(table)
+
+
+def _write_csv(pieces: Iterable[pd.DataFrame], path: Path) -> Iterator[int]:
+    with open(path, "w", encoding="utf-8", newline="") as file:
+        for index, table in enumerate(_sliced(pieces, _ROWS_AT_A_TIME)):
+            words = table.select_dtypes(exclude=["number", "bool"]).columns
+            safe = table.assign(**{n: table[n].astype("category").map(_as_text) for n in words})
+            header = [_as_text(str(name)) for name in table.columns]
+            safe.to_csv(file, index=False, header=False if index else header)
+            yield len(table)

@@ -55,6 +55,20 @@ def pack(layout: Layout, episodes: Iterable[Episode], goals: Sequence[int] = ())
     )
 
 
+def spliced(first: loop.Reel, second: loop.Reel) -> loop.Reel:
+    """One reel with the second's episodes after the first's."""
+    episodes, frames = second.episodes.copy(), second.frames.copy()
+    for end in ("first", "end"):
+        episodes[end] += len(first.frames)
+        frames[f"{end}_level"] += len(first.levels)
+        frames[f"{end}_score"] += len(first.scores)
+    frames["pattern"] += first.patterns.shape[1]
+    moved = second._replace(episodes=episodes, frames=frames)
+    return loop.Reel(
+        *(np.concatenate(own, -1, dtype=own[0].dtype) for own in zip(first, moved, strict=True))
+    )
+
+
 def _sensed(layout: Layout, frame: Frame, sense: str) -> Iterable[tuple[str, float]]:
     match sense:
         case "events":

@@ -6,8 +6,6 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from os import PathLike
 
-import psutil
-
 from conditioning.circuit.parts import Circuit, title
 from conditioning.design.task import Task
 from conditioning.engine.drill import driller
@@ -20,6 +18,7 @@ from conditioning.experiment.preparation import as_circuit, lay_out
 from conditioning.experiment.progress import Progress
 from conditioning.experiment.recording import Channels
 from conditioning.experiment.running import SEED, SUBJECTS, whole_number
+from conditioning.experiment.threads import thread_count
 from conditioning.experiment.trained import Trained
 from conditioning.files import AnyPath
 
@@ -111,12 +110,7 @@ def train(
         + passes * (not stop)
     )
     require_memory(16 * subjects * each, "this training", "Use fewer subjects or passes.")
-    threads = (
-        len(psutil.Process().cpu_affinity())
-        if threads is None and hasattr(psutil.Process, "cpu_affinity")
-        else threads
-    )
-    threads = whole_number("threads", psutil.cpu_count() or 1 if threads is None else threads, 1)
+    threads = thread_count(threads)
     return Trained(syllabus, _conduct(syllabus, subjects, threads, progress), notes)
 
 

@@ -1,0 +1,89 @@
+"""`conditioning fit`"""
+
+from typing import Any
+
+import click
+
+from conditioning.cli import options, studies
+from conditioning.files import PICTURES, TABLES
+
+
+@click.command()
+@click.argument("design")
+@click.argument("data")
+@studies.models
+@studies.free
+@click.option("--each/--pooled", help="Fit each subject by itself, or one set of values to all.")
+@click.option(
+    "--column",
+    "columns",
+    multiple=True,
+    metavar="ROLE=HEADING",
+    help="Which column is the response, subject, group, phase, trial, block, trial_type or "
+    "reinforcement.",
+)
+@click.option("--wide", metavar="FORM", help="The headings of a wide table, as in 'day{block}'.")
+@click.option(
+    "--where", multiple=True, metavar="HEADING=VALUES", help="Keep these rows; != leaves them out."
+)
+@click.option(
+    "--label", "labels", multiple=True, metavar="CELL=NAME", help="The design's name for a cell."
+)
+@click.option(
+    "--block-size", type=int, help="Trials of a type in a block.  [default: equal shares]"
+)
+@click.option("--scale", help=f"{studies.SCALES}  [default: binary for 0 and 1, or normal]")
+@options.settings
+@options.lesions()
+@options.rules
+@options.reinforcers
+@studies.starts
+@click.option("--folds", type=int, help="For cross-validation.  [default: 5 for several models]")
+@click.option("--orders", default=8, help="Simulated orders, where the data leave them open.")
+@options.seed
+@click.option("--out", metavar="FILE.csv", help="Write the values and their intervals.")
+@click.option("--predictions", metavar="FILE.csv", help="Write each response and its prediction.")
+@studies.plot
+@studies.save
+@studies.as_json
+@options.quiet
+def fit(
+    design: str,
+    data: str,
+    models: tuple[str, ...],
+    columns: tuple[str, ...],
+    labels: tuple[str, ...],
+    settings: tuple[str, ...],
+    lesions: tuple[str, ...],
+    rules: tuple[str, ...],
+    us: tuple[str, ...],
+    out: str | None,
+    predictions: str | None,
+    plot: str | None,
+    save: str | None,
+    as_json: bool,
+    quiet: bool,
+    **fitting: Any,
+) -> None:
+    """Fit models to observed responses, and compare them.
+
+    DATA is a CSV, xlsx or Parquet table: long or wide, by trial or by block.
+    """
+    import conditioning as cn
+    from conditioning.research.records.record import SUFFIXES, write_record
+
+    plan = cn.Design.load(design, us)
+    circuits = studies.organisms(models, settings, lesions, rules, plan)
+    fitting["columns"] = studies.pairs("--column", columns, "response=freezing")
+    fitting["labels"] = studies.pairs("--label", labels, "CS+=A+")
+    wanted = {"out": (out, TABLES), "predictions": (predictions, TABLES), "plot": (plot, PICTURES)}
+    with options.drafts({**wanted, "save": (save, SUFFIXES)}, [design, data]) as drafts:
+        found = cn.fit(plan, data, circuits, progress=not quiet, **fitting)
+        options.write_out(found, drafts)
+        if predictions:
+            from conditioning.experiment.export import write_table
+
+            write_table(found.predictions, drafts["predictions"], not quiet)
+        if save:
+            write_record(found.settings, found.as_dict(), drafts["save"])
+    studies.show(found, as_json)

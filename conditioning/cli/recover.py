@@ -1,0 +1,47 @@
+"""`conditioning recover`"""
+
+from typing import Any
+
+import click
+
+from conditioning.cli import options, studies
+from conditioning.files import PICTURES, TABLES
+
+
+@click.command()
+@click.argument("design")
+@studies.models
+@studies.free
+@click.option("--subjects", "-n", default=24, help="Simulated subjects in each group.")
+@studies.noise
+@click.option("--scale", default="normal", help=studies.SCALES)
+@options.settings
+@options.rules
+@options.reinforcers
+@studies.starts
+@options.seed
+@click.option("--out", metavar="FILE.csv", help="Write each subject's true and fitted values.")
+@studies.plot
+@studies.as_json
+@options.quiet
+def recover(
+    design: str,
+    models: tuple[str, ...],
+    settings: tuple[str, ...],
+    rules: tuple[str, ...],
+    us: tuple[str, ...],
+    out: str | None,
+    plot: str | None,
+    as_json: bool,
+    quiet: bool,
+    **recovering: Any,
+) -> None:
+    """Simulate subjects, fit them, and see whether their parameters and model come back."""
+    import conditioning as cn
+
+    plan = cn.Design.load(design, us)
+    circuits = studies.organisms(models, settings, (), rules, plan)
+    with options.drafts({"out": (out, TABLES), "plot": (plot, PICTURES)}, [design]) as drafts:
+        found = cn.recover(plan, circuits, progress=not quiet, **recovering)
+        options.write_out(found, drafts)
+    studies.show(found, as_json)

@@ -1,0 +1,73 @@
+"""What the commands for fitting, sweeping and planning share."""
+
+import json
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from conditioning.cli import options
+from conditioning.errors import ConditioningError, quoted
+
+if TYPE_CHECKING:
+    from conditioning.circuit.parts import Circuit
+    from conditioning.design.design import Design
+
+models = click.option(
+    "--model",
+    "-m",
+    "models",
+    multiple=True,
+    help="A model or a .graphml circuit. Repeat it to compare several.",
+)
+free = click.option(
+    "--free",
+    multiple=True,
+    metavar="NAME[=LOW:HIGH]",
+    help="A parameter to fit: alpha, alpha.A=0.1:0.9, or td:alpha for one model's.",
+)
+noise = click.option(
+    "--noise", default=0.2, help="A trial's standard deviation, as a share of the asymptote."
+)
+starts = click.option("--starts", default=5, help="Starting points for the optimiser.")
+plot = click.option("--plot", metavar="FILE.png", help="Draw the result (PNG, SVG or PDF).")
+as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+save = click.option("--save", metavar="FILE.json", help="Write a record that `repeat` can repeat.")
+SCALES = "normal, percent, proportion, rate, count, binary, model, or LOW:HIGH for ratings."
+
+
+def organisms(
+    texts: Iterable[str],
+    settings: Sequence[str],
+    lesions: Sequence[str],
+    rules: Sequence[str],
+    design: "Design | None" = None,
+) -> "list[Circuit]":
+    """The named models. A setting goes to each that has it, or with "td:alpha=0.1" to that one."""
+    from conditioning.research.entrants import shared_out
+
+    options.load_rules(rules)
+    names: list[str | None] = [name.strip() for text in texts for name in text.split(",")]
+    if not names and not (design and design.theory):
+        raise ConditioningError("name a model, as in --model rescorla-wagner.")
+    names = names or [None]
+    plain = [options.organism(name, design=design) for name in names]
+    return [
+        options.organism(name, own, lesions, design=design) if own or lesions else circuit
+        for name, circuit, own in zip(names, plain, shared_out(settings, plain), strict=True)
+    ]
+
+
+def pairs(option: str, texts: Iterable[str], example: str) -> dict[str, str]:
+    found: dict[str, str] = {}
+    for text in texts:
+        name, _, value = (piece.strip() for piece in text.partition("="))
+        if not value or found.setdefault(name, value) != value:
+            raise ConditioningError(
+                f"{option} {quoted(text)}: give each name one value, as in {option} {example}."
+            )
+    return found
+
+
+def show(found: Any, as_json: bool) -> None:
+    click.echo(json.dumps(found.as_dict(), indent=2, allow_nan=False) if as_json else str(found))

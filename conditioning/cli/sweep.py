@@ -1,0 +1,79 @@
+"""`conditioning sweep`"""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from conditioning.cli import options, studies
+from conditioning.files import PICTURES, TABLES
+
+
+@click.command()
+@click.argument("experiment")
+@click.option(
+    "--model", "-m", help="A model, or a .graphml circuit.  [default: a PALMS file's, or hampson]"
+)
+@click.option(
+    "--vary",
+    multiple=True,
+    metavar="NAME[=VALUES]",
+    help="A parameter: alpha, alpha=0.1:0.9, alpha=0.001:1:log, or alpha=0.1,0.2,0.5.",
+)
+@click.option(
+    "--claim",
+    "claims",
+    multiple=True,
+    metavar="TEXT",
+    help="What should hold, as in 'control[B?] > blocking[B?]'.",
+)
+@click.option("--steps", type=int, help="A grid, with so many values in each range.  [default: 21]")
+@click.option("--sample", type=int, help="So many quasi-random sets.  [default: 4096 for 3 ranges]")
+@click.option("--subjects", "-n", default=8, help="Subjects in each group, for each set.")
+@options.settings
+@options.lesions()
+@options.rules
+@options.reinforcers
+@options.seed
+@click.option("--folder", help="Where results are kept as they come.  [default: sweep-<settings>]")
+@click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster.")
+@click.option("--threads", type=int, help="Without a cluster.  [default: one for each core]")
+@click.option("--out", metavar="FILE.csv", help="Write a row for each set.")
+@studies.plot
+@studies.as_json
+@options.quiet
+def sweep(
+    experiment: str,
+    model: str | None,
+    settings: tuple[str, ...],
+    lesions: tuple[str, ...],
+    rules: tuple[str, ...],
+    us: tuple[str, ...],
+    out: str | None,
+    plot: str | None,
+    as_json: bool,
+    quiet: bool,
+    **sweeping: Any,
+) -> None:
+    """Map where a signature holds, over a grid or a sample of parameters.
+
+    EXPERIMENT is a paradigm's name or a design's file. The same command resumes a sweep that was
+    stopped.
+    """
+    import conditioning as cn
+    from conditioning.research.ranges import ranges
+    from conditioning.research.sweeping.sets import Sets
+
+    design = cn.Design.load(experiment, us) if Path(experiment).suffix else None
+    circuit = options.organism(model, settings, lesions, rules, design)
+    sets = Sets(ranges(circuit, sweeping["vary"]), sweeping["steps"], sweeping["sample"], 0)
+    if out:
+        from conditioning.experiment.export import check_fits, write_pieces
+
+        check_fits(out, sets.count)
+    with options.drafts({"out": (out, TABLES), "plot": (plot, PICTURES)}, [experiment]) as drafts:
+        found = cn.sweep(design or experiment, circuit, progress=not quiet, **sweeping)
+        if out:
+            write_pieces(found.pieces(), sets.count, drafts.pop("out"), not quiet)
+        options.write_out(found, drafts)
+    studies.show(found, as_json)

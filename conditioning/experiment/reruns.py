@@ -1,0 +1,265 @@
+"""Runs the same subjects again and again, under many sets of parameters at once.
+
+The world is filmed once for each subject. The sets then ride the engine's lanes, as subjects do
+in an ordinary run, and give the same numbers as `run` would for each.
+"""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import closing
+from copy import deepcopy
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from conditioning.circuit.parameters import set_parameters
+from conditioning.circuit.parts import Circuit, title
+from conditioning.circuit.values import REST, leaves
+from conditioning.design.design import Design
+from conditioning.engine.layout import Layout
+from conditioning.engine.loop import EPISODE, Reel, Sheet
+from conditioning.engine.machine import lanes_for
+from conditioning.engine.tuning import Tuned, marks, owners
+from conditioning.errors import ConditioningError
+from conditioning.experiment.experiment import Experiment
+from conditioning.experiment.progress import Progress
+from conditioning.experiment.recording import NOT_GIVEN
+from conditioning.experiment.reel import new_task, spliced
+from conditioning.experiment.replay import Film, idle_in_empty_time
+from conditioning.experiment.running import prepare
+from conditioning.experiment.stability import Stability
+from conditioning.rules.rule import Array
+from conditioning.world.schedule import Draws, Schedule
+
+Codes = NDArray[np.int32]
+
+_LIVE_TRIAL = 10**6  # As many values as the engine updates while SimPy plays a trial.
+
+
+def with_values(circuit: Circuit, values: Mapping[str, Any]) -> Circuit:
+    """A copy with new values. Stimuli that have a value of their own keep it."""
+    changed, own = deepcopy(circuit), circuit.graph.get("parameters", {})
+    set_parameters(
+        changed,
+        {
+            name: {REST: value} if isinstance(own.get(name), Mapping) else value
+            for name, value in values.items()
+        },
+    )
+    return changed
+
+
+class OpenExperiment:
+    """A design and a circuit in which the parameters `names` are left open.
+
+    `lowest` and `highest` are two different valid values of each. One thread uses it at a time.
+    """
+
+    def __init__(
+        self,
+        design: Design,
+        circuit: Circuit,
+        names: Sequence[str],
+        lowest: Array,
+        highest: Array,
+        seed: int,
+    ) -> None:
+        self.design, self.circuit, self.names, self.seed = design, circuit, names, seed
+        if any(isinstance(own, list) for own in leaves(circuit.graph.get("parameters", {}))):
+            raise ConditioningError(
+                f"{title(circuit)} has a list of values for its subjects. Give one value."
+            )
+        lists = marks(lowest, highest)
+        marked = with_values(circuit, dict(zip(names, lists.tolist(), strict=True)))
+        self.experiment = prepare(design, marked, len(names) + 1, seed)
+        for layout in set(self.experiment.layouts.values()):
+            for value in (*layout.initial.values(), *layout.scattered.values()):
+                owner = owners(value)
+                for k in np.unique(owner[owner >= 0]):
+                    if (value[owner == k] != lists[k]).any():
+                        raise ConditioningError(
+                            f"{names[k]} shapes a layer of {title(circuit)}, so it cannot be left "
+                            "open. Set it."
+                        )
+        self._machines: dict[tuple[Layout, int], Tuned] = {}
+
+    def machine(self, group: str, lanes: int) -> Tuned:
+        key = self.experiment.layouts[group], lanes
+        if key not in self._machines:
+            self._machines[key] = Tuned(*key)
+        return self._machines[key]
+
+    def has_chance(self, group: str, given: bool = False) -> bool:
+        """Whether subjects differ. With `given`, their orders and outcomes are already settled."""
+        layout = self.experiment.layouts[group]
+        for schedule in self.experiment.schedules[group]:
+            phase = schedule.phase
+            timeless = idle_in_empty_time(layout) and not any(s.context for s in schedule.scripts)
+            mixed = phase.order == "shuffled" and len(phase.types) > 1
+            partial = any(0 < trial.probability < 1 for trial in phase.types)
+            if phase.trials and (
+                phase.span is not None
+                or not (phase.timing.iti.fixed or timeless or phase.only_probes)
+                or ((mixed or partial) and not given)
+            ):
+                return True
+        return layout.draws
+
+    def alone(self, values: Array) -> Experiment:
+        """An ordinary experiment with one set of values."""
+        circuit = with_values(self.circuit, dict(zip(self.names, values.tolist(), strict=True)))
+        return prepare(self.design, circuit, 1, self.seed, may_diverge=True)
+
+
+class Block(NamedTuple):
+    """`measures` is [trial, variable, subject, set], and lasts until the next block is made.
+
+    It is NaN on trials that were not given, and throughout for a subject that diverged.
+    """
+
+    subjects: slice
+    sets: slice
+    measures: Array
+    responses: Array  # [trial, subject, set]
+    diverged: NDArray[np.bool_] | None  # [subject, set], if any did.
+
+
+class Histories:
+    """Subjects of one group. `numbers` say whose random draws each one gets.
+
+    `codes[subject, trial]` puts known orders and outcomes in place of the drawn ones. It then also
+    stands for whatever a criterion or a schedule would have decided.
+    """
+
+    def __init__(
+        self, opened: OpenExperiment, group: str, numbers: Sequence[int], codes: Codes | None = None
+    ) -> None:
+        experiment = opened.experiment
+        self._opened, self.group, self._numbers = opened, group, np.array(numbers, np.int64)
+        self.schedules, self.channels = experiment.schedules[group], experiment.channels[group]
+        self._layout, self._stability = experiment.layouts[group], Stability(self.schedules)
+        self._live = codes is None and experiment.is_live(group)
+        self._uneven = codes is not None and bool((codes == NOT_GIVEN).any())
+        self._phases: list[tuple[Schedule, Reel, Codes]] = []
+        self._sheets: dict[int, tuple[Array, Callable[[Layout], Sheet]]] = {}
+        self.codes = np.empty((len(numbers), experiment.trials(group)), np.int32)
+        for schedule in self.schedules:
+            drawn = schedule.draw(range(min(numbers), max(numbers) + 1))
+            rows = self._numbers - min(numbers)
+            times = None if drawn.times is None else drawn.times[rows]
+            own = drawn.codes[rows] if codes is None else codes[:, schedule.trials]
+            self.codes[:, schedule.trials] = own
+            if not self._live:
+                self._film(schedule if codes is None else _yoked(schedule), own, times)
+
+    def _film(self, schedule: Schedule, codes: Codes, times: NDArray[np.int64] | None) -> None:
+        film = Film(self._opened.design, self._layout, schedule)
+        reel, playlist = film.reel(Draws(np.maximum(codes, 0), times), lambda _: None)
+        if (spared := codes == NOT_GIVEN).any():
+            playlist[spared.repeat(playlist.shape[1] // codes.shape[1], axis=1)] = len(
+                reel.episodes
+            )
+            nothing = np.array([(0, 0, 0, -1, False)], EPISODE)
+            reel = reel._replace(episodes=np.append(reel.episodes, nothing))
+        if self._phases and not (self._uneven or schedule.phase.goals):
+            # Phases that need nothing done between them are played in one go.
+            before, earlier, played = self._phases[-1]
+            if before.silent == schedule.silent and not before.phase.goals:
+                playlist = np.hstack([played, playlist + len(earlier.episodes)])
+                schedule, reel = self._phases.pop()[0], spliced(earlier, reel)
+        self._phases.append((schedule, reel, np.ascontiguousarray(playlist)))
+
+    @property
+    def work(self) -> int:
+        """Roughly how many values the engine updates for each set."""
+        if self._live:
+            return _LIVE_TRIAL * self.codes.size
+        frames = 0
+        for _, reel, playlist in self._phases:
+            before = np.append(0, reel.frames["repeats"].cumsum())
+            lengths = before[reel.episodes["end"]] - before[reel.episodes["first"]]
+            frames += int(lengths[playlist].sum())
+        return frames * self._layout.size
+
+    def blocks(self, values: Array) -> Iterator[Block]:
+        """Every subject under every set of `values`, which is [parameter, set]."""
+        subjects, sets = len(self._numbers), values.shape[1]
+        width = 1 if self._live else lanes_for(self._layout, sets)
+        height = 1 if self._live else max(1, lanes_for(self._layout, subjects * width) // width)
+        for first in range(0, sets, width):
+            for subject in range(0, subjects, height):
+                rows, columns = slice(subject, subject + height), slice(first, first + width)
+                run = self._run_live if self._live else self._replay
+                yield Block(rows, columns, *run(rows, values[:, columns]))
+
+    def responses(self, values: Array) -> Array:
+        """[trial, subject, set]"""
+        found = np.empty((self.codes.shape[1], len(self._numbers), values.shape[1]))
+        for block in self.blocks(values):
+            found[:, block.subjects, block.sets] = block.responses
+        return found
+
+    def _replay(self, rows: slice, values: Array) -> tuple[Array, Array, NDArray[np.bool_] | None]:
+        numbers = self._numbers[rows]
+        shape = len(numbers), values.shape[1]
+        lanes = shape[0] * shape[1]
+        machine = self._opened.machine(self.group, lanes)
+        machine.tune(numbers, (self._opened.seed, self.group), values)
+        if lanes not in self._sheets:
+            measures, records = self.channels.blank(self.codes.shape[1], lanes)
+            self._sheets[lanes] = measures, self.channels.sheet(measures, records)
+        measures, sheet = self._sheets[lanes]
+        stopped = []
+        for schedule, reel, playlist in self._phases:
+            goals = schedule.phase.goals
+            task = new_task(lanes if goals else len(numbers), schedule.first_trial, goals)
+            machine.lesion(schedule.silent)
+            machine.play(reel, playlist[rows], sheet, task)
+            if goals or self._uneven:
+                reached = task.cursors["trial"].repeat(lanes // len(task.cursors))
+                stopped.append((schedule.trials, reached))
+        spared = [(own, np.arange(own.start, own.stop)[:, None] >= end) for own, end in stopped]
+        for own, mask in spared:
+            np.copyto(measures[own], 0, where=mask[:, None])
+        responses, diverged = self._summed(measures), None
+        if self._stability.in_doubt(responses):
+            diverged = np.zeros(lanes, bool)
+            for lane, *_ in self._stability.diverged(machine.as_set(), responses, range(lanes)):
+                diverged[lane] = True
+            measures[..., diverged], diverged = np.nan, diverged.reshape(shape)
+        for own, mask in spared:
+            np.copyto(measures[own], np.nan, where=mask[:, None])
+        measures = measures.reshape(*measures.shape[:2], *shape)
+        return measures, self._summed(measures), diverged
+
+    def _run_live(
+        self, rows: slice, values: Array
+    ) -> tuple[Array, Array, NDArray[np.bool_] | None]:
+        (number,) = self._numbers[rows].tolist()
+        with closing(Progress(0, "", shown=False)) as silent:
+            cohort = self._opened.alone(values[:, 0]).run(
+                self.group, range(number, number + 1), silent
+            )
+        self.codes[rows], diverged = cohort.codes, np.isnan(cohort.responses).any(axis=0)[:, None]
+        np.copyto(cohort.measures, np.nan, where=(cohort.codes.T == NOT_GIVEN)[:, None])
+        measures = cohort.measures[..., None]
+        return measures, self._summed(measures), diverged
+
+    def given(self, block: Block) -> Codes:
+        """The trials that the first subject of the latest block had, under its first set."""
+        spared = np.isnan(block.responses[:, 0, 0]) & (
+            block.diverged is None or ~block.diverged[0, 0]
+        )
+        return np.where(spared, NOT_GIVEN, self.codes[block.subjects.start])
+
+    def _summed(self, measures: Array) -> Array:
+        own = measures[:, self.channels.response.columns]
+        return own[:, 0] if own.shape[1] == 1 else own.sum(axis=1)
+
+
+def _yoked(schedule: Schedule) -> Schedule:
+    """The schedule for a subject whose trials are known, so that any US may have been withheld."""
+    scripts = [replace(own, trial=replace(own.trial, probability=0.5)) for own in schedule.scripts]
+    phase = replace(schedule.phase, goals=(), schedule=None)
+    return replace(schedule, phase=phase, scripts=scripts)

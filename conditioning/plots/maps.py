@@ -1,0 +1,55 @@
+"""Maps over parameters, and curves of power."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+from matplotlib.colors import Normalize
+from matplotlib.figure import Figure
+from matplotlib.ticker import ScalarFormatter
+
+from conditioning.plots.panels import panel_grid
+from conditioning.plots.style import BLUE, COLOURS, GREY, shortened, styled
+from conditioning.rules.rule import Array
+
+#: Each axis's name and whether it is logarithmic, the edges along each, and the cells.
+Panel = tuple[Sequence[tuple[str, bool]], Sequence[Array], Array]
+
+
+@styled
+def parameter_maps(panels: Sequence[Panel], what: str, shares: bool, heading: str) -> Figure:
+    figure, grid = panel_grid(len(panels), 3, 3.9)
+    every = np.ma.masked_invalid(np.hstack([cells.ravel() for *_, cells in panels]))
+    norm = Normalize(0, 1) if shares or not every.count() else Normalize(every.min(), every.max())
+    mesh = None
+    for axes, (names, edges, cells) in zip(grid, panels, strict=True):
+        for side, (name, logarithmic) in zip("xy", names, strict=False):
+            scale = "log" if logarithmic else "linear"
+            axes.set(**{f"{side}label": shortened(name), f"{side}scale": scale})
+        if cells.ndim == 1:
+            axes.stairs(cells, edges[0], color=BLUE, linewidth=2, baseline=None)
+            axes.set(ylabel=shortened(what, 40), ylim=(-0.03, 1.03) if shares else None)
+        else:
+            mesh = axes.pcolormesh(*edges, cells.T, norm=norm, cmap="viridis", rasterized=True)
+    if mesh:
+        figure.colorbar(mesh, ax=grid, label=shortened(what, 40))
+    figure.suptitle(shortened(heading, 100), fontweight="bold", fontsize=12)
+    return figure
+
+
+@styled
+def power_curves(
+    panels: Mapping[str, Mapping[str, Array]], subjects: Array, wanted: float, heading: str
+) -> Figure:
+    """Each panel has the designs' curves, best first. As many are drawn as there are colours."""
+    figure, grid = panel_grid(len(panels), 3, 4.2)
+    for axes, (name, curves) in zip(grid, panels.items(), strict=True):
+        axes.axhline(wanted, color=GREY, linewidth=0.8, linestyle=":")
+        for (label, power), colour in zip(curves.items(), COLOURS, strict=False):
+            axes.plot(subjects, power, color=colour, label=shortened(label))
+        axes.set(title=shortened(name, 40), xscale="log", ylim=(-0.02, 1.02))
+        axes.set(xlabel="subjects in each group", ylabel="power")
+        axes.xaxis.set_major_formatter(ScalarFormatter())
+    key = grid[0].get_legend_handles_labels()
+    figure.legend(*key, loc="outside lower center", ncols=4, title="the best designs, in order")
+    figure.suptitle(shortened(heading, 70), fontweight="bold", fontsize=13)
+    return figure

@@ -1,0 +1,1 @@
+"""Fitting data, sweeping parameters, planning experiments, and records that repeat them."""

@@ -1,0 +1,1 @@
+"""Fits circuits to observed responses, and checks what such fits can recover."""

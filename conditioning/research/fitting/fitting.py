@@ -1,0 +1,147 @@
+"""`fit`: one or several models to observed responses."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import closing
+from os import PathLike
+from typing import Any
+
+import numpy as np
+
+from conditioning.circuit.storage import circuit_text, parse_circuit
+from conditioning.design.design import Design
+from conditioning.errors import ConditioningError, at
+from conditioning.experiment.progress import Progress
+from conditioning.experiment.running import SEED, as_design
+from conditioning.files import AnyPath
+from conditioning.research.entrants import Entrant, Models, entered, entrants
+from conditioning.research.fitting.estimate import Fitter
+from conditioning.research.fitting.fit import Fit, Fitted
+from conditioning.research.fitting.lineup import ORDERS, Lineup, Subject
+from conditioning.research.fitting.rows import Data, read_rows
+from conditioning.research.fitting.scales import scale_named, suited
+from conditioning.research.fitting.search import STARTS
+from conditioning.research.fitting.uncertainty import FEWEST_CLUSTERS
+from conditioning.research.ranges import Wanted
+from conditioning.research.records.record import FitSettings
+from conditioning.research.text import some
+from conditioning.rules.rule import Array
+
+FOLDS = 5
+
+
+def fit(
+    design: Design | AnyPath | Mapping[str, Any],
+    data: Data,
+    model: Models,
+    free: Wanted = (),
+    *,
+    each: bool = False,
+    columns: Mapping[str, str] | None = None,
+    wide: str | None = None,
+    where: Iterable[str] | str = (),
+    labels: Mapping[str, str] | None = None,
+    block_size: int | None = None,
+    scale: str | None = None,
+    starts: int = STARTS,
+    folds: int | None = None,
+    orders: int = ORDERS,
+    seed: int = SEED,
+    progress: bool = True,
+) -> Fit:
+    """Find the values of the `free` parameters that make the data most likely.
+
+    `data` is a table's file or a DataFrame. The subjects are pooled, or with `each` fitted singly.
+    `columns` maps roles to headings, `wide` is the form of a wide table's headings, `where` picks
+    rows, and `labels` maps cells to the design's names. Several models are compared by
+    cross-validation, in 5 `folds` by default.
+
+    >>> from conditioning import model, run
+    >>> design = {"rat": ["20 A+", "20 A-"]}
+    >>> data = run(design, model("rescorla-wagner", alpha=0.42), subjects=1).responses
+    >>> round(fit(design, data, "rescorla-wagner", "alpha").parameters["alpha"], 4)
+    0.42
+    """
+    design = as_design(design)
+    models = entrants(design, model, free)
+    source = str(data) if isinstance(data, str | PathLike) else "data"
+    with at(source):
+        rows = read_rows(data, columns or {}, wide, [where] if isinstance(where, str) else [*where])
+    settings = FitSettings.read(
+        {
+            "design": design.tables,
+            "models": [{"circuit": circuit_text(m.circuit), "free": m.written} for m in models],
+            "data": dict(rows),
+            "labels": {str(cell): str(name) for cell, name in (labels or {}).items()},
+            "folds": FOLDS * (len(models) > 1) if folds is None else folds,
+            **{"each": each, "block_size": block_size, "scale": scale},
+            **{"starts": starts, "orders": orders, "seed": seed},
+        }
+    )
+    return _fitted(design, models, settings, source, progress)
+
+
+def refit(settings: FitSettings, progress: bool) -> Fit:
+    rows = settings.data
+    if any(len(own) != len(rows.lines) for own in (rows.responses, *rows.cells.values())):
+        raise ConditioningError("the columns of the saved data differ in length.")
+    circuits = [parse_circuit(own.circuit) for own in settings.models]
+    models = entered(circuits, [own.free for own in settings.models])
+    return _fitted(Design.of(settings.design), models, settings, "data", progress)
+
+
+def _fitted(
+    design: Design, models: Sequence[Entrant], settings: FitSettings, source: str, progress: bool
+) -> Fit:
+    if settings.folds == 1:
+        raise ConditioningError("cross-validation needs 2 folds or more. Use 0 for none.")
+    orders, seed = settings.orders, settings.seed
+    with at(source):
+        lineup = Lineup(design, settings.data, settings.labels, settings.block_size, orders, seed)
+        y = np.hstack([own.responses for own in lineup.subjects])
+        scale, hints = (scale_named(settings.scale), []) if settings.scale else suited(y)
+        scale.check(y, [point.line for own in lineup.subjects for point in own.points])
+        most = max(len(own.free) for own in models) + 2 * scale.mapped
+        units, left_out = _units(lineup.subjects, settings.each, most)
+    fitters = [Fitter(design, own, scale, settings.starts, orders, seed) for own in models]
+    random = np.random.default_rng(seed)
+    folds = [_folds(unit, settings.folds, random) for unit in units] if settings.folds else []
+    fits = {}
+    with closing(Progress(len(units) * len(models), "fit", progress, unit="fits")) as bar:
+        for fitter in fitters:
+            estimates, held_out = [], []
+            for index, unit in enumerate(units):
+                with at(fitter.entrant.name):
+                    estimates.append(fitter.estimate(unit))
+                    held_out += [fitter.held_out(unit, folds[index])] if folds else []
+                bar.finish_stretch(1)
+                bar.report(0)
+            scores = np.hstack(held_out) if folds else None
+            fits[fitter.entrant.name] = Fitted(fitter.entrant, estimates, scores)
+    notes = [*settings.data.notes, *lineup.notes, *left_out, *hints]
+    return Fit(design, settings, scale, units, fits, notes)
+
+
+def _units(
+    subjects: Sequence[Subject], each: bool, unknowns: int
+) -> tuple[list[list[Subject]], list[str]]:
+    """The sets of subjects that are fitted together, and a note on any that cannot be."""
+    units, unfit = [], []
+    for unit in [[own] for own in subjects] if each else [list(subjects)]:
+        y = np.hstack([own.responses for own in unit])
+        if len(y) > unknowns and y.min() < y.max():
+            units.append(unit)
+        else:
+            unfit.append(unit[0].label)
+    need = f"more than {unknowns} responses, which are not all the same"
+    if not units:
+        raise ConditioningError(f"this fit needs {need}{', from a subject' * each}.")
+    return units, [f"Not fitted: {some(unfit, 50)}. A fit needs {need}."] * bool(unfit)
+
+
+def _folds(unit: Sequence[Subject], count: int, random: np.random.Generator) -> Array:
+    """The fold of each response: whole subjects from every group, or else single responses."""
+    sizes = [len(own.responses) for own in unit]
+    if len(unit) < FEWEST_CLUSTERS:
+        return np.asarray(random.permutation(sum(sizes)) % count, float)
+    by_group = np.lexsort((random.random(len(unit)), [own.group for own in unit]))
+    return np.asarray(np.repeat(by_group.argsort() % count, sizes), float)

@@ -1,0 +1,269 @@
+"""Finds the parameters of greatest likelihood, by SciPy's L-BFGS-B from several starts.
+
+A quasi-random sample picks the starts. Each step's gradient comes from one run of the engine, with
+the neighbouring sets of parameters in its lanes.
+"""
+
+from collections.abc import Callable, Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+from scipy.optimize import differential_evolution, minimize
+from scipy.special import chdtri
+from threadpoolctl import ThreadpoolController
+
+from conditioning.analysis.contrasts import CONFIDENCE
+from conditioning.errors import ConditioningError
+from conditioning.research.fitting.scales import Scale
+from conditioning.research.ranges import Range, Sobol
+from conditioning.rules.rule import Array
+
+STARTS = 5
+STEP = 1e-5  # For differences, in coordinates.
+_SAMPLED_FOR_EACH = 64  # Parameter.
+_EXPLORED = 48  # Sets in a round, for each parameter.
+_ROUNDS = 3
+_CHI_SQUARE = float(chdtri(1, 1 - CONFIDENCE))
+_INSET = 1e-6  # At a rate of exactly 0 nothing is learned, and there is no slope to follow.
+_FAILED = 1e12
+_WIDEST = 30.0  # For the standardised intercept, slope and log noise.
+
+_BLAS = ThreadpoolController()
+
+#: From [parameter, set] to [set, observation].
+Predict = Callable[[Array], Array]
+
+
+class Coordinates:
+    """The optimiser's view of the parameters: linear near zero, and logarithmic far from it."""
+
+    def __init__(self, free: Sequence[Range], seed: int) -> None:
+        self.free, self.seed = free, seed
+        units = [own.low if own.logarithmic else (own.high - own.low) / 20 for own in free]
+        self._units = np.array(units).reshape(-1, 1)
+        ends = np.array([(own.lowest, own.highest, own.low, own.high) for own in free], float)
+        ends = np.clip(ends.reshape(-1, 4), -1e12, 1e12)
+        self._ends, inset = ends[:, :2], np.array([_INSET, -_INSET] * 2)
+        self.bounds, self._plausible = np.hsplit(self.of(ends) + inset, 2)
+
+    def of(self, values: Array) -> Array:
+        return np.arcsinh(values / self._units)
+
+    def slopes(self, values: Array) -> Array:
+        return 1 / np.hypot(values, self._units)
+
+    def values(self, points: Array) -> Array:
+        return np.clip(np.sinh(points) * self._units, self._ends[:, :1], self._ends[:, 1:])
+
+    @cached_property
+    def sample(self) -> Array:
+        if not (count := len(self.free)):
+            return np.empty((0, 1))
+        low, high = self._plausible.T[..., None]
+        shares = Sobol(count, self.seed).take(_SAMPLED_FOR_EACH * count)
+        return np.asarray(low + shares * (high - low))
+
+
+class Optimum(NamedTuple):
+    """`agreeing` counts the starts that got there, and `failed` the sets that diverged."""
+
+    values: Array
+    nearby: Array  # [parameter, set]: values that fit nearly as well.
+    intercept: float
+    slope: float
+    spread: float
+    agreeing: int
+    failed: int
+
+
+class Search:
+    """Fits the responses `y`. The optimiser moves the parameters and, unless they follow by least
+    squares, the intercept, slope and noise as well, all three in standard units."""
+
+    def __init__(
+        self, predict: Predict, coordinates: Coordinates, scale: Scale, y: Array, at_once: int
+    ) -> None:
+        self._predict, self._coordinates, self._scale, self._y = predict, coordinates, scale, y
+        self._at_once, self._count, self._failed = at_once, len(coordinates.free), 0
+        self._seen: list[tuple[Array, Array]] = []
+        straight = scale.straightened(y)
+        self._centre, self._size = straight.mean(), straight.std() or 1.0
+        self._target = (straight - self._centre) / self._size
+        self._total = self._target @ self._target
+        self._extra = 0 if scale.least_squares else 2 + scale.noisy
+        self._bounds = np.vstack([coordinates.bounds, *[[-_WIDEST, _WIDEST]] * self._extra])
+        if self._extra == 3:
+            self._bounds[-1] = -12, 5
+        steps = STEP * np.eye(len(self._bounds))
+        self._steps = np.hstack([np.zeros((len(steps), 1)), steps, -steps])
+
+    def best(self, starts: int, explore: bool = False) -> Optimum:
+        """With `explore`, also look around the optimum for values that fit nearly as well."""
+        # On a busy machine, BLAS's threads spend far longer waiting for each other than working.
+        with _BLAS.limit(limits=1):
+            found = self._from_starts(starts)
+            least, point = min(found, key=lambda own: own[0])
+            agreeing, near = _agreeing(found) if self._count else starts, point[:, None]
+            if explore and self._count:
+                point, near = self._explored(least, point)
+            return self._optimum(point, near, agreeing)
+
+    def _from_starts(self, starts: int) -> list[tuple[float, Array]]:
+        sample = self._coordinates.sample
+        misfits = self._in_pieces(self._squares, sample)
+        if not (sound := np.flatnonzero(misfits < _FAILED)).size:
+            raise ConditioningError(
+                "the model diverged for every set of values that was tried. Narrow the ranges."
+            )
+        chosen = _spread_out(sample, sound[np.argsort(misfits[sound], kind="stable")], starts)
+        found = [self._descend(self._completed(sample[:, i])) for i in chosen]
+        if starts > 1 and self._count and _agreeing(found) == 1:
+            found.append(self._descend(self._evolved(found, sample[:, np.argsort(misfits)])))
+        return found
+
+    def _explored(self, least: float, point: Array) -> tuple[Array, Array]:
+        """The best point, and others that a likelihood-ratio test would not reject.
+
+        Curvature at the optimum says too little where a rule has kinks or the surface has two
+        valleys, so the points that have passed so far take random steps of many sizes.
+        """
+        random, count = np.random.default_rng(self._coordinates.seed), _EXPLORED * self._count
+        for done in range(_ROUNDS + 1):
+            points, misfits = (np.hstack(own) for own in zip(*self._seen, strict=True))
+            if misfits.min() < least - 1e-5 * (1 + abs(least)):
+                least, point = self._descend(points[:, misfits.argmin()])
+            limit = (
+                least + _CHI_SQUARE / 2
+                if self._extra
+                else least * np.exp(_CHI_SQUARE / len(self._y))
+            )
+            near = np.column_stack([point, points[:, misfits <= limit]])
+            if done < _ROUNDS:
+                ends = near[:, np.append(near.argmin(axis=1), near.argmax(axis=1))]
+                origins, others = (
+                    own[:, random.integers(own.shape[1], size=count)] for own in (ends, near)
+                )
+                steps = random.normal(size=origins.shape) * 10 ** random.uniform(-2.5, 0, count)
+                steps[self._count :] = 0
+                tried = origins + steps + (origins - others) * random.random(count) ** 2
+                self._in_pieces(self._misfits, np.clip(tried, *self._bounds.T[..., None]))
+        return point, near
+
+    def _in_pieces(self, judge: Callable[[Array], Array], points: Array) -> Array:
+        firsts = range(0, points.shape[1], self._at_once)
+        misfits = np.hstack([judge(points[:, i : i + self._at_once]) for i in firsts])
+        self._failed += np.count_nonzero(np.isnan(misfits))
+        misfits = np.fmin(misfits, _FAILED)
+        if len(points) == len(self._bounds):
+            self._seen.append((points, misfits))
+        return misfits
+
+    def _responses(self, points: Array) -> Array:
+        return self._predict(self._coordinates.values(points[: self._count]))
+
+    def _squares(self, points: Array) -> Array:
+        """The sum of squared errors under the best straight line, in standard units."""
+        x = self._responses(points)
+        if not self._scale.mapped:
+            return np.asarray((((x - self._y) / self._size) ** 2).sum(axis=1))
+        return np.asarray(self._total - (_standardised(x)[0] @ self._target) ** 2 / len(self._y))
+
+    def _misfits(self, points: Array) -> Array:
+        if not self._extra:
+            return self._squares(points)
+        z, extra = _standardised(self._responses(points))[0], points[self._count :, :, None]
+        linear = self._centre + self._size * (extra[0] + extra[1] * z)
+        return np.asarray(
+            -self._scale.log_density(self._y, linear, extra[-1] + np.log(self._size)).sum(axis=1)
+        )
+
+    def _completed(self, point: Array) -> Array:
+        if not self._extra:
+            return point
+        z = _standardised(self._responses(point[:, None]))[0][0]
+        slope = z @ self._target / len(z)
+        return np.append(point, [0, slope, 0.5 * np.log(1.001 - slope**2)][: self._extra])
+
+    def _descend(self, start: Array) -> tuple[float, Array]:
+        count, (low, high) = len(start), self._bounds.T[..., None]
+
+        def misfit(point: Array) -> tuple[float, Array]:
+            points = np.minimum(np.maximum(point[:, None] + self._steps, low), high)
+            own = self._in_pieces(self._misfits, points)
+            if own.max() == _FAILED:  # A wall low enough for the line search to back away from.
+                return min(own[0], wall), np.zeros(count)
+            apart = (points[:, 1 : count + 1] - points[:, count + 1 :]).diagonal()
+            return own[0], (own[1 : count + 1] - own[count + 1 :]) / apart
+
+        first = self._in_pieces(self._misfits, start[:, None])[0]
+        wall = first + abs(first) + 1
+        if not count:
+            return first, start
+        options = {"ftol": 1e-11, "gtol": 1e-7, "maxiter": 300, "maxcor": 20}
+        found = minimize(
+            misfit, start, jac=True, method="L-BFGS-B", bounds=self._bounds, options=options
+        )
+        return float(found.fun), found.x
+
+    def _evolved(self, found: Sequence[tuple[float, Array]], ranked: Array) -> Array:
+        """Where the starts disagree the surface is rough, and a search without gradients helps."""
+        size = max(32, 8 * self._count)
+        population = np.vstack([*(own[: self._count] for _, own in found), ranked.T])[:size]
+        evolved = differential_evolution(
+            lambda points: self._in_pieces(self._squares, points),
+            self._coordinates.bounds,
+            init=population,
+            maxiter=30,
+            tol=1e-4,
+            seed=self._coordinates.seed % 2**32,
+            polish=False,
+            vectorized=True,
+            updating="deferred",
+        )
+        return self._completed(evolved.x)
+
+    def _optimum(self, point: Array, near: Array, agreeing: int) -> Optimum:
+        x = self._responses(point[:, None])
+        (z,), (gain,) = _standardised(x)
+        extra = point[self._count :] if self._extra else [0, z @ self._target / len(z)]
+        slope = float(self._size * extra[1] * gain)
+        intercept = float(self._centre + self._size * extra[0] - slope * x.mean())
+        if not self._scale.mapped:
+            intercept, slope = 0.0, 1.0
+        if self._extra:
+            spread = extra[-1] + np.log(self._size) if self._scale.noisy else 0.0
+        else:
+            # A perfect fit would have no finite likelihood.
+            error = np.sqrt(np.mean((self._y - intercept - slope * x[0]) ** 2))
+            spread = np.log(max(error, 1e-5 * self._size))
+        nearby = self._coordinates.values(near[: self._count])
+        return Optimum(
+            nearby[:, 0], nearby, intercept, slope, float(spread), agreeing, self._failed
+        )
+
+
+def _standardised(x: Array) -> tuple[Array, Array]:
+    """Each row with a mean of 0 and a variance of 1, and its gain. A flat row has a gain of 0."""
+    mean = x.sum(axis=1) / x.shape[1]
+    centred = x - mean[:, None]
+    variance = np.einsum("ij,ij->i", centred, centred) / x.shape[1]
+    gain = (variance > 1e-20 * mean * mean + 1e-200) / np.sqrt(variance + 1e-300)
+    centred *= gain[:, None]
+    return centred, gain
+
+
+def _spread_out(sample: Array, ranked: Array, count: int) -> list[int]:
+    """The best point, and then those of the best quarter that lie farthest from the ones chosen."""
+    pool = ranked[: max(count, len(ranked) // 4)].astype(int)
+    chosen, distance = [int(pool[0])], np.full(len(pool), np.inf)
+    while len(chosen) < min(count, len(pool)):
+        apart = ((sample[:, pool] - sample[:, chosen[-1], None]) ** 2).sum(axis=0)
+        distance = np.minimum(distance, apart)
+        chosen.append(int(pool[distance.argmax()]))
+    return chosen
+
+
+def _agreeing(found: Sequence[tuple[float, Array]]) -> int:
+    least = min(misfit for misfit, _ in found)
+    return sum(misfit <= least + 1e-5 * (1 + abs(least)) for misfit, _ in found)

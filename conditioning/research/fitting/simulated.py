@@ -1,0 +1,59 @@
+"""Simulated subjects, in the form that a fit takes."""
+
+import math
+from functools import lru_cache
+
+import numpy as np
+
+from conditioning.analysis.contrasts import NO_RESPONSE
+from conditioning.design.design import Design
+from conditioning.errors import ConditioningError
+from conditioning.experiment.reruns import Histories
+from conditioning.experiment.running import run
+from conditioning.research.asymptote import plain_conditioning
+from conditioning.research.entrants import Entrant
+from conditioning.research.fitting.lineup import Subject
+from conditioning.research.ranges import opened
+from conditioning.rules.rule import Array
+
+NOISE = 0.2
+
+
+def checked_noise(noise: float) -> float:
+    if not 0 < noise < math.inf:
+        raise ConditioningError(f"the noise must be above 0, not {noise:g}.")
+    return noise
+
+
+class Simulator:
+    """`asymptote` is the model's response to `A+` after long training, with its own values.
+
+    For a model that does not condition, it is the largest response in the design.
+    """
+
+    def __init__(self, design: Design, model: Entrant, seed: int) -> None:
+        experiment = opened(design, model.circuit, model.free, seed)
+        self._histories = lru_cache(64)(lambda group, n: Histories(experiment, group, [n]))
+        self.has_chance = any(map(experiment.has_chance, design.groups))
+        plain = run(*plain_conditioning(design, model.circuit), subjects=8, progress=False)
+        self.asymptote = abs(float(plain.curve("paired", "A?").mean()))
+        if self.asymptote <= NO_RESPONSE:
+            curves = run(design, model.circuit, subjects=8, progress=False).curves()
+            self.asymptote = max(float(np.nanmax(np.abs(own))) for *_, own in curves)
+        if self.asymptote <= NO_RESPONSE:
+            raise ConditioningError("it gives no response to measure the noise against.")
+
+    def subject(self, group: str, number: int, values: Array, probes: bool = False) -> Subject:
+        """The exact responses on every trial, or on the `probes` alone. NaN if it diverged."""
+        histories = self._histories(group, number)
+        (block,) = histories.blocks(values[:, None])
+        responses, codes = block.responses[:, 0, 0], histories.given(block)
+        wanted = codes >= 0
+        for own in histories.schedules if probes else ():
+            kinds = np.array([trial.probe for trial in own.phase.types] + [False])
+            wanted[own.trials] &= kinds[codes[own.trials] // 2]
+        trials = np.flatnonzero(wanted)
+        owners = np.arange(len(trials))
+        return Subject(
+            group, str(number + 1), responses[trials], (), codes[None], owners, trials[None]
+        )

@@ -1,0 +1,1 @@
+"""Maps where a signature holds, over many sets of parameters."""
