@@ -75,7 +75,7 @@ def test_the_manuals_examples_run(page, tmp_path, monkeypatch):
     (tmp_path / "page.py").write_text("\n".join(blocks(page, "python")), "utf-8")
     python("page.py", cwd=tmp_path)
     for text in blocks(page, "toml"):
-        if "[groups]" in text:
+        if "[groups]" in text and not re.search(r'"\{\w+\} ', text):  # Open counts are for `plan`.
             (tmp_path / "design.toml").write_text(text, "utf-8")
             assert len(cn.run("design.toml", "hampson", subjects=2).responses)
     for line in "".join(blocks(page, "sh")).replace("\\\n", "").splitlines():

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from conditioning.cli import options
+from conditioning.cli import options, studies
 from conditioning.files import PICTURES, TABLES
 
 if TYPE_CHECKING:
@@ -45,6 +45,7 @@ if TYPE_CHECKING:
 )
 @click.option("--circuit", metavar="FILE.graphml", help="Save the first subject's trained circuit.")
 @click.option("--group", help="The group whose circuit is saved.")
+@studies.save
 @options.quiet
 def run(
     design: str,
@@ -96,6 +97,7 @@ def run(
         "timeline": PICTURES,
         "gradients": PICTURES,
         "circuit": SUFFIXES,
+        "save": (".json",),
     }
     with options.drafts(
         {key: (path, kinds[key]) for key, path in files.items()}, [design]
@@ -119,6 +121,11 @@ def _write(result: "Result", what: str, path: Path, group: str | None, progress:
         from conditioning.circuit.storage import write_circuit
 
         write_circuit(result.circuit(group), path)
+    elif what == "save":
+        from conditioning.research.records.record import write_record
+        from conditioning.research.records.runs import results_of, settings_of
+
+        write_record(settings_of(result), results_of(result), path)
     elif what in ("plot", "timeline", "gradients"):
         from conditioning.plots.style import save_figure
 

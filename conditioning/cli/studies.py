@@ -61,8 +61,8 @@ def organisms(
 def pairs(option: str, texts: Iterable[str], example: str) -> dict[str, str]:
     found: dict[str, str] = {}
     for text in texts:
-        name, _, value = (piece.strip() for piece in text.partition("="))
-        if not value or found.setdefault(name, value) != value:
+        name, equals, value = (piece.strip() for piece in text.partition("="))
+        if not equals or found.setdefault(name, value) != value:
             raise ConditioningError(
                 f"{option} {quoted(text)}: give each name one value, as in {option} {example}."
             )

@@ -13,12 +13,12 @@ from conditioning.engine.layout import Layout
 from conditioning.engine.machine import Machine, lanes_for
 from conditioning.engine.readout import Memory
 from conditioning.errors import ConditioningError, at, unknown
-from conditioning.experiment import divergence
 from conditioning.experiment.live import LiveSubject
 from conditioning.experiment.preparation import lay_out, on_stimuli, sense_potency
 from conditioning.experiment.progress import Progress
 from conditioning.experiment.recording import Channels, Cohort
 from conditioning.experiment.replay import Film, replay
+from conditioning.experiment.stability import Stability
 from conditioning.world.chamber import Chamber
 from conditioning.world.processes import UserProcess, perform
 from conditioning.world.schedule import Schedule, plan
@@ -47,7 +47,7 @@ class Experiment:
         if not processes:
             design.check_all_used()
         self.design, self.subjects, self.seed = design, subjects, seed
-        self.may_diverge = may_diverge
+        self.record, self.may_diverge = list(record), may_diverge
         self.learn, self.processes, self._all_live = learn, processes, live or bool(processes)
         reflexes = {
             name: own.reflex for name, own in design.stimuli.items() if own.reflex is not None
@@ -71,13 +71,11 @@ class Experiment:
                     reflexes=reflexes,
                     subjects=subjects,
                 )
-                channels = Channels(layout, record)
+                channels = Channels(layout, self.record)
             self.layouts[group], self.channels[group] = layout, channels
-        lasting, passing = (
-            self._by_phase("lesion", lesions),
-            self._by_phase("inactivate", inactivations),
-        )
-        self.schedules = {group: self._plan(group, lasting, passing) for group in design.groups}
+        self.lesions = self._by_phase("lesion", lesions)
+        self.inactivations = self._by_phase("inactivate", inactivations)
+        self.schedules = {group: self._plan(group) for group in design.groups}
         self._machines: dict[tuple[Layout, int], Machine] = {}
 
     def __getstate__(self) -> dict[str, object]:
@@ -97,9 +95,8 @@ class Experiment:
     def _parts(self, names: Sequence[str]) -> list[str]:
         return proper_names(self.circuit, names) if names else []
 
-    def _plan(
-        self, group: str, lasting: Mapping[str, list[str]], passing: Mapping[str, list[str]]
-    ) -> list[Schedule]:
+    def _plan(self, group: str) -> list[Schedule]:
+        lasting, passing = self.lesions, self.inactivations
         schedules = []
         lesioned: frozenset[str] = frozenset()
         for schedule in plan(self.design, group, self.seed):
@@ -175,38 +172,14 @@ class Experiment:
         cohort.logs[subject] = chamber.log
 
     def _check_divergence(self, cohort: Cohort, subjects: range) -> None:
-        responses = cohort.responses
-        if not responses.size:
+        stability, responses = Stability(cohort.schedules), cohort.responses
+        if not stability.in_doubt(responses):
             return
-        scripts = [script for schedule in cohort.schedules for script in schedule.scripts]
-        scale = max(1.0, *(script.magnitude for script in scripts))
-        if not divergence.suspicious(responses.min(), responses.max(), scale):
-            return
-        sound = (responses >= -divergence.SWING * scale) & (responses <= divergence.RUNAWAY * scale)
-        inputs = [
-            (script.trial.text, script.context + tuple((cue, level[cue]) for cue in period))
-            for script in scripts
-            if not script.trial.probe
-            for level in [{event.name: event.intensity for event in script.events}]
-            for period in script.trial.periods
-        ]
-        alike = all(value.shape[-1] == 1 for value in self.layouts[cohort.name].initial.values())
-        sizes = np.where(sound, 0, np.nan_to_num(np.abs(responses), nan=np.inf))
-        worst = sizes.max(axis=0)
-        suspects = np.flatnonzero(worst).tolist()
-        for column in [int(worst.argmax())] if alike and not self.may_diverge else suspects:
-            trial = int(sizes[:, column].argmax())
-            place = f"group {cohort.name!r}, subject {subjects[column] + 1}, trial {trial + 1}"
-            try:
-                with at(place):
-                    divergence.diagnose(
-                        self.layouts[cohort.name],
-                        subjects[column],
-                        responses[trial, column],
-                        scale,
-                        inputs,
-                    )
-            except ConditioningError:
-                if not self.may_diverge:
-                    raise
-                cohort.measures[..., column] = np.nan
+        layout = self.layouts[cohort.name]
+        alike = all(value.shape[-1] == 1 for value in layout.initial.values())
+        found = stability.diverged(layout, responses, subjects, alike and not self.may_diverge)
+        for column, trial, error in found:
+            if not self.may_diverge:
+                place = f"group {cohort.name!r}, subject {subjects[column] + 1}, trial {trial + 1}"
+                raise ConditioningError(f"{place}: {error}")
+            cohort.measures[..., column] = np.nan

@@ -91,12 +91,15 @@ class OpenExperiment:
         return self._machines[key]
 
     def has_chance(self, group: str, given: bool = False) -> bool:
-        """Whether subjects differ. With `given`, their orders and outcomes are already settled."""
+        """Whether subjects differ, but for the order of a phase of probes.
+
+        With `given`, their orders and outcomes are already settled.
+        """
         layout = self.experiment.layouts[group]
         for schedule in self.experiment.schedules[group]:
             phase = schedule.phase
             timeless = idle_in_empty_time(layout) and not any(s.context for s in schedule.scripts)
-            mixed = phase.order == "shuffled" and len(phase.types) > 1
+            mixed = phase.order == "shuffled" and len(phase.types) > 1 and not phase.only_probes
             partial = any(0 < trial.probability < 1 for trial in phase.types)
             if phase.trials and (
                 phase.span is not None
@@ -248,9 +251,8 @@ class Histories:
 
     def given(self, block: Block) -> Codes:
         """The trials that the first subject of the latest block had, under its first set."""
-        spared = np.isnan(block.responses[:, 0, 0]) & (
-            block.diverged is None or ~block.diverged[0, 0]
-        )
+        lost = block.diverged is not None and block.diverged[0, 0]
+        spared = np.isnan(block.responses[:, 0, 0]) & (not lost)
         return np.where(spared, NOT_GIVEN, self.codes[block.subjects.start])
 
     def _summed(self, measures: Array) -> Array:

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from itertools import cycle
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -41,7 +41,7 @@ def fit_over_data(
     kinds = list(dict.fromkeys(table.trial_type))
     # With one type of trial, colour is free to tell the models apart.
     colours = dict(zip(kinds, cycle(COLOURS if len(kinds) > 1 else [INK]), strict=False))
-    looks = {
+    looks: dict[str, Any] = {
         name: {"ls": dashes} | ({"color": colour} if len(kinds) == 1 else {})
         for name, dashes, colour in zip(models, cycle(["-", "--", ":", "-."]), cycle(COLOURS))
     }

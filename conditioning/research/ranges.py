@@ -42,7 +42,8 @@ class Range:
             count = len(self.listed)
             return np.array(self.listed)[np.minimum((shares * count).astype(int), count - 1)]
         if self.whole:
-            return np.minimum(np.floor(self.low + shares * (self.high - self.low + 1)), self.high)
+            counted: Array = np.floor(self.low + shares * (self.high - self.low + 1))
+            return counted.clip(max=self.high)
         if self.logarithmic:
             return np.clip(self.low * (self.high / self.low) ** shares, self.low, self.high)
         return np.clip(self.low + shares * (self.high - self.low), self.low, self.high)
@@ -52,7 +53,7 @@ def texts(wanted: Wanted) -> list[str]:
     """What was asked for, in the one form that the shell and a record can hold.
 
     >>> texts({"alpha": (0.1, 0.9), "beta": [0.2, 0.5, 1], "lambda": None})
-    ['alpha=0.1:0.9', 'beta=0.2,0.5,1', 'lambda']
+    ['alpha=0.1:0.9', 'beta=0.2,0.5,1.0', 'lambda']
     """
     if not isinstance(wanted, Mapping):
         return [wanted] if isinstance(wanted, str) else list(wanted)

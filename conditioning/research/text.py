@@ -20,6 +20,15 @@ def aligned(rows: Sequence[Sequence[str]], words: int = 1) -> str:
     )
 
 
+def rows_named(lines: Sequence[int]) -> str:
+    """
+    >>> rows_named([7, 7]), rows_named([9, 3])
+    ('row 7', 'rows 3, 9')
+    """
+    distinct = sorted(set(lines))
+    return f"row{'s' * (len(distinct) > 1)} {some(distinct)}"
+
+
 def some(items: Sequence[object], most: int = 8) -> str:
     """
     >>> some(range(1, 13), most=3)

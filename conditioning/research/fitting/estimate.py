@@ -7,6 +7,7 @@ from itertools import combinations
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from conditioning.design.design import Design
 from conditioning.research.entrants import Entrant
@@ -71,14 +72,18 @@ class Fitter:
     def predictor(self, subjects: Sequence[Subject]) -> Predictor:
         return Predictor(self._opened, subjects, self._orders)
 
-    def optimum(
-        self, predict: Predictor, y: Array, used: Array | None = None, explore: bool = False
-    ) -> Optimum:
-        """The best values for the responses `y`, or for those of them that are `used`."""
+    def _search(
+        self, predict: Predictor, y: Array, used: NDArray[np.bool_] | None = None
+    ) -> Search:
         part = predict if used is None else lambda values: predict(values)[:, used]
         own = y if used is None else y[used]
-        search = Search(part, self._coordinates, self.scale, own, predict.sets_at_once)
-        return search.best(self._starts, explore)
+        return Search(part, self._coordinates, self.scale, own, predict.sets_at_once)
+
+    def optimum(
+        self, predict: Predictor, y: Array, used: NDArray[np.bool_] | None = None
+    ) -> Optimum:
+        """The best values for the responses `y`, or for those of them that are `used`."""
+        return self._search(predict, y, used).best(self._starts)
 
     def linear(self, predict: Predictor, best: Optimum) -> Array:
         return np.asarray(best.intercept + best.slope * predict(best.values[:, None])[0])
@@ -95,7 +100,8 @@ class Fitter:
 
     def estimate(self, subjects: Sequence[Subject]) -> Estimate:
         predict, y = self.predictor(subjects), np.hstack([own.responses for own in subjects])
-        best, gain = self._without_a_second_gain(predict, self.optimum(predict, y, explore=True))
+        search = self._search(predict, y)
+        best, gain = self._without_a_second_gain(predict, search.best(self._starts, explore=True))
         mapping = ["intercept", "slope"][: (2 - bool(gain)) * self.scale.mapped]
         near = Sensitivity(predict, self._coordinates, best.values, best.slope, mapping)
         linear = best.intercept + best.slope * near.x
@@ -105,7 +111,10 @@ class Fitter:
         values = np.append(best.values, [best.intercept, best.slope][: len(mapping)])
         widths = [near.along(row) for row in np.eye(len(names))]
         halves = [None if own is None else errors.half_width(own) for own in widths]
-        intervals = dict(zip(names, self._intervals(best, values, halves), strict=True))
+        nearby = search.nearby(errors.lenience)
+        if gain:
+            nearby[names.index(gain)] = best.values[names.index(gain)]
+        intervals = dict(zip(names, self._intervals(nearby, values, halves), strict=True))
 
         tied = [i for i, own in enumerate(halves) if own is None and not near.idle[i]]
         products = {}
@@ -114,8 +123,8 @@ class Fitter:
             reach = math.exp(min(errors.half_width(along), 50))
             products[name] = product
             ends = [product / reach, product * reach]
-            if max(members) < len(best.nearby):
-                ends += best.nearby[members].prod(axis=0).tolist()
+            if max(members) < len(nearby):
+                ends += nearby[members].prod(axis=0).tolist()
             intervals[name] = min(ends), max(ends)
         bounded = self._at_bounds(best.values)
         notes = [f"{gain} sets the scale, so the slope is held at 1."] * bool(gain)
@@ -155,13 +164,11 @@ class Fitter:
                 x = predict(sets)
                 gaps = np.abs(x * sets[i, 0] - x[0] * sets[i, :, None]).max()
                 if (own.lowest, own.highest) != (0, 1) and gaps < 1e-9 * np.abs(x * moved).max():
-                    nearby = best.nearby.copy()
-                    nearby[i] = moved
-                    return best._replace(values=sets[:, 1], nearby=nearby, slope=1.0), own.name
+                    return best._replace(values=sets[:, 1], slope=1.0), own.name
         return best, ""
 
     def _intervals(
-        self, best: Optimum, values: Array, halves: Sequence[float | None]
+        self, nearby: Array, values: Array, halves: Sequence[float | None]
     ) -> list[Interval | None]:
         """A parameter's interval is symmetrical in its coordinate and stops at its bounds. It is
         then widened to any values that were found to fit nearly as well."""
@@ -170,7 +177,7 @@ class Fitter:
         ends, centre = values[:, None] + sides, values[:count, None]
         reach = np.clip(sides[:count] * coordinates.slopes(centre), -50, 50)
         ends[:count] = coordinates.values(coordinates.of(centre) + reach)
-        every = np.hstack([ends[:count], best.nearby])
+        every = np.hstack([ends[:count], nearby])
         ends[:count, 0], ends[:count, 1] = every.min(axis=1), every.max(axis=1)
         return [
             None if half is None else (low, high)

@@ -65,7 +65,7 @@ class Fit:
         firsts = np.cumsum([0, *(len(own.responses) for own in self.subjects[:-1])])
         rows = []
         for own in ranked:
-            row = {"model": own.entrant.name}
+            row: dict[str, Any] = {"model": own.entrant.name}
             row |= {name: own.total(name) for name in ("count", "log_likelihood", "aic", "bic")}
             if own.held_out is not None and ranked[0].held_out is not None:
                 gaps = ranked[0].held_out - own.held_out

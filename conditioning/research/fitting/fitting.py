@@ -82,7 +82,7 @@ def fit(
 
 def refit(settings: FitSettings, progress: bool) -> Fit:
     rows = settings.data
-    if any(len(own) != len(rows.lines) for own in (rows.responses, *rows.cells.values())):
+    if {len(rows.responses), *map(len, rows.cells.values())} != {len(rows.lines)}:
         raise ConditioningError("the columns of the saved data differ in length.")
     circuits = [parse_circuit(own.circuit) for own in settings.models]
     models = entered(circuits, [own.free for own in settings.models])
@@ -143,5 +143,5 @@ def _folds(unit: Sequence[Subject], count: int, random: np.random.Generator) -> 
     sizes = [len(own.responses) for own in unit]
     if len(unit) < FEWEST_CLUSTERS:
         return np.asarray(random.permutation(sum(sizes)) % count, float)
-    by_group = np.lexsort((random.random(len(unit)), [own.group for own in unit]))
+    by_group = np.lexsort((random.random(len(unit)), np.array([own.group for own in unit])))
     return np.asarray(np.repeat(by_group.argsort() % count, sizes), float)

@@ -16,7 +16,7 @@ from conditioning.research.fitting.naming import Names
 from conditioning.research.fitting.orders import settled
 from conditioning.research.fitting.rows import folded
 from conditioning.research.records.record import Observed
-from conditioning.research.text import some
+from conditioning.research.text import rows_named, some
 from conditioning.rules.rule import Array
 
 ORDERS = 8
@@ -98,7 +98,10 @@ class Lineup:
                 "the rows are single trials, so leave out --block-size. If they are blocks, name "
                 "their column, as in --column block=trial."
             )
-        self.subjects = []
+        self.subjects: list[Subject] = []
+        # How the group at hand numbers its trials and blocks.
+        self._restarts = False
+        self._blocks: dict[tuple[int, ...], range] = {}
         for group, members in self._members(next(iter(design.groups))).items():
             everyone = [entry for own in members.values() for entry in own]
             self._restarts = self._counts_within_phases(group, everyone)
@@ -125,11 +128,11 @@ class Lineup:
         if not self._faults:
             return
         lines = [
-            f"  row{'s' * (len(set(own)) > 1)} {some(sorted(set(own)))}: {reason}"
+            f"  {rows_named(own)}: {reason}"
             for reason, own in list(self._faults.items())[:_MOST_REASONS]
         ]
-        if rest := sorted({n for own in list(self._faults.values())[_MOST_REASONS:] for n in own}):
-            lines.append(f"  and for other reasons, rows {some(rest)}.")
+        if rest := [n for own in list(self._faults.values())[_MOST_REASONS:] for n in own]:
+            lines.append(f"  and for other reasons, {rows_named(rest)}.")
         raise ConditioningError(
             "some rows do not line up with the design. Correct them or the design, or leave them "
             "out with --where.\n" + "\n".join(lines)
@@ -221,6 +224,8 @@ class Lineup:
             for place, reason in refused.items():
                 self._faults[reason].append(own[place].line)
             pieces.append(codes_)
+        if self.by_trial and sum(map(len, placed)) < sum(given):
+            self._notes["Some trials of the design have no row. They still take place."] = None
         orders = np.hstack(pieces)
         if (orders == orders[0]).all():
             orders = orders[:1]

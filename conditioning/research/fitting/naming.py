@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from functools import cache
 
 from conditioning.design.design import Design
-from conditioning.design.notation import TYPOGRAPHY, TrialType, written_cue
+from conditioning.design.notation import DEFAULT_US, TYPOGRAPHY, TrialType, written_cue
 from conditioning.design.task_table import _MISSING, _TRUTH
 from conditioning.errors import ConditioningError, quoted, unknown
 from conditioning.research.fitting.rows import folded
@@ -95,7 +95,8 @@ def _spellings(trial: TrialType, withheld: int) -> list[set[str]]:
     cues = [[cue for cue in period if not cue.startswith("q ")] for period in trial.periods]
     bare = {">".join("".join(map(write, own)) for own in cues) for write in (written_cue, str)}
     signs = "+" if trial.us and not withheld else "-?" if trial.probe else "-"
-    tiers = [{trial.text}, {own + sign for own in bare for sign in signs}, bare | {trial.us or "?"}]
+    named = {trial.us} if trial.us and (trial.us != DEFAULT_US or not trial.cues) else set()
+    tiers = [{trial.text}, {own + sign for own in bare for sign in signs}, bare | named]
     return [{folded(name).replace(" ", "") for name in tier} for tier in tiers]
 
 

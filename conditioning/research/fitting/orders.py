@@ -4,13 +4,13 @@ from collections import Counter
 from collections.abc import Mapping
 
 import numpy as np
-from numpy.typing import NDArray
 
 from conditioning.errors import ConditioningError, quoted
 from conditioning.experiment.recording import NOT_GIVEN
+from conditioning.experiment.reruns import Codes
 from conditioning.world.schedule import Schedule
 
-Codes = NDArray[np.int32]
+_FEW = 4  # Trials of one type, which may well come first by chance.
 
 
 def settled(
@@ -29,6 +29,7 @@ def settled(
             "row for each trial, with its reinforcement."
         )
     types, refused = _types(schedule, drawn[0], known)
+    _check_numbering(schedule, types)
     places = np.array(list(types), np.int64)
     orders = drawn.copy()
     if len(types) < phase.trials:
@@ -66,6 +67,21 @@ def _types(
             types[place] = kind
             left[kind] -= 1
     return types, refused
+
+
+def _check_numbering(schedule: Schedule, types: Mapping[int, int]) -> None:
+    """Rows for one type alone, numbered 1, 2, 3..., would put its trials before all others."""
+    phase, kinds = schedule.phase, set(types.values())
+    if phase.order == "shuffled" and len(kinds) == 1 and not phase.goals:
+        kind = min(kinds)
+        if _FEW <= phase.counts[kind] < phase.trials and max(types) < phase.counts[kind] <= 2 * len(
+            types
+        ):
+            raise ConditioningError(
+                f"phase {quoted(phase.name)} is shuffled, but this subject's rows put "
+                f"{phase.types[kind].text} on all its first trials. If trials are counted within "
+                "each type, pass --column block=trial. If not, give the phase order = 'listed'."
+            )
 
 
 def _make_room(order: Codes, types: Mapping[int, int]) -> None:

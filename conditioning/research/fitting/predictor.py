@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 from scipy.sparse import csr_array
 
-from conditioning.experiment.reruns import Histories, OpenExperiment
+from conditioning.experiment.reruns import Codes, Histories, OpenExperiment
 from conditioning.research.fitting.lineup import Subject
 from conditioning.rules.rule import Array
 
@@ -44,7 +44,8 @@ def _weighed(
     group = members[0][1].group
     chancy = opened.has_chance(group, given=True)
     distinct: dict[tuple[int, bytes], int] = {}
-    codes, taps = [], []
+    codes: list[Codes] = []
+    taps = []
     for first, subject in members:
         count = orders if chancy else len(subject.codes)
         weights = 1 / (count * np.bincount(subject.owners)[subject.owners])

@@ -11,7 +11,7 @@ from conditioning.design.task_table import _MISSING, _TRUTH, _coded
 from conditioning.errors import ConditioningError, at, quoted, unknown
 from conditioning.files import AnyPath
 from conditioning.research.records.record import Observed
-from conditioning.research.text import some
+from conditioning.research.text import rows_named, some
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -45,6 +45,7 @@ def _key(heading: str) -> str:
 def read_rows(
     data: Data, columns: Mapping[str, str], wide: str | None, where: Sequence[str]
 ) -> Observed:
+    """`columns` has the heading for a role, or "" if the usual heading means something else."""
     if not isinstance(data, str | PathLike):
         sheet = frame_sheet(data)
     else:
@@ -52,13 +53,17 @@ def read_rows(
     for role in columns:
         if role not in ROLES:
             raise unknown("role for a column", role, ROLES)
-    header, body = _split(sheet, list(columns.values()))
-    roles = {role: _place(name, header) for role, name in columns.items()}
+    header, body = _split(sheet, list(filter(None, columns.values())))
+    roles = {role: _place(name, header) for role, name in columns.items() if name}
     body, tested, notes = _chosen(header, body, where)
     keys = [_key(name) for name in header]
     for role, usual in ROLES.items():
         for name in usual.split():
-            if role not in roles and name in keys and keys.index(name) not in roles.values():
+            if (
+                role not in {*roles, *columns}
+                and name in keys
+                and keys.index(name) not in roles.values()
+            ):
                 roles[role] = _place(name, header)
     if wide is None and "response" in roles:
         spread: dict[int, dict[str, str]] = {roles["response"]: {}}
@@ -79,10 +84,8 @@ def read_rows(
     idle = [n for i, n in enumerate(header) if n and i not in {*roles.values(), *spread, *tested}]
     notes[0] += f" Not used: {some(idle)}." * bool(idle)
     if empty := [line for line, value in zip(lines, responses, strict=True) if value is None]:
-        notes.append(
-            f"{len(empty):,} responses are missing, in rows {some(list(dict.fromkeys(empty)))}. "
-            "Their trials still take place."
-        )
+        count = f"{len(empty):,} {'are' if empty[1:] else 'is'}"
+        notes.append(f"Of {len(lines):,} responses {count} missing, in {rows_named(empty)}.")
     return Observed(lines=lines, cells=cells, responses=responses, notes=notes)
 
 

@@ -11,7 +11,7 @@ import numpy as np
 from scipy.special import betaln, expit, log_expit, log_ndtr, ndtr
 
 from conditioning.errors import ConditioningError, quoted, unknown
-from conditioning.research.text import some
+from conditioning.research.text import rows_named
 from conditioning.rules.rule import Array
 
 _LOG_ROOT_TWO_PI = 0.5 * math.log(2 * math.pi)
@@ -35,7 +35,7 @@ class Scale:
     def check(self, y: Array, lines: Sequence[int]) -> None:
         if bad := [line for line, fine in zip(lines, self.allows(y), strict=True) if not fine]:
             raise ConditioningError(
-                f"on the scale {self.name!r} a response is {self.valid}, and in rows {some(bad)} "
+                f"on the scale {self.name!r} a response is {self.valid}, and in {rows_named(bad)} "
                 "it is not. Correct them, or choose another --scale."
             )
 
@@ -85,12 +85,13 @@ class Censored(Scale):
             excess: Array = math.exp(spread) * (z * ndtr(z) + np.exp(-z * z / 2 - _LOG_ROOT_TWO_PI))
             return excess
 
-        return self._low + above(self._low) - (above(self._high) if self._high < math.inf else 0)
+        beyond = above(self._high) if self._high < math.inf else 0.0
+        return self._low + above(self._low) - beyond
 
     def draw(self, x: Array, unit: float, noise: float, random: np.random.Generator) -> Array:
         span = self._high - self._low if self._high < math.inf else 1
         latent = self._low + span * (0.1 + 0.8 * super().draw(x, unit, noise, random) / unit)
-        return np.clip(latent, self._low, self._high)
+        return np.asarray(np.clip(latent, self._low, self._high))
 
 
 class Binary(Scale):
@@ -111,7 +112,7 @@ class Binary(Scale):
         return np.asarray(expit(linear))
 
     def draw(self, x: Array, unit: float, noise: float, random: np.random.Generator) -> Array:
-        return 1.0 * (random.random(x.shape) < expit(5 * x / unit - 2.5))
+        return np.asarray(random.random(x.shape) < expit(5 * x / unit - 2.5), float)
 
 
 class Count(Scale):

@@ -9,6 +9,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.optimize import differential_evolution, minimize
 from scipy.special import chdtri
 from threadpoolctl import ThreadpoolController
@@ -48,13 +49,15 @@ class Coordinates:
         self.bounds, self._plausible = np.hsplit(self.of(ends) + inset, 2)
 
     def of(self, values: Array) -> Array:
-        return np.arcsinh(values / self._units)
+        return np.asarray(np.arcsinh(values / self._units))
 
     def slopes(self, values: Array) -> Array:
-        return 1 / np.hypot(values, self._units)
+        return np.asarray(1 / np.hypot(values, self._units))
 
     def values(self, points: Array) -> Array:
-        return np.clip(np.sinh(points) * self._units, self._ends[:, :1], self._ends[:, 1:])
+        return np.asarray(
+            np.clip(np.sinh(points) * self._units, self._ends[:, :1], self._ends[:, 1:])
+        )
 
     @cached_property
     def sample(self) -> Array:
@@ -69,7 +72,6 @@ class Optimum(NamedTuple):
     """`agreeing` counts the starts that got there, and `failed` the sets that diverged."""
 
     values: Array
-    nearby: Array  # [parameter, set]: values that fit nearly as well.
     intercept: float
     slope: float
     spread: float
@@ -87,6 +89,7 @@ class Search:
         self._predict, self._coordinates, self._scale, self._y = predict, coordinates, scale, y
         self._at_once, self._count, self._failed = at_once, len(coordinates.free), 0
         self._seen: list[tuple[Array, Array]] = []
+        self._random = np.random.default_rng(coordinates.seed)
         straight = scale.straightened(y)
         self._centre, self._size = straight.mean(), straight.std() or 1.0
         self._target = (straight - self._centre) / self._size
@@ -99,15 +102,27 @@ class Search:
         self._steps = np.hstack([np.zeros((len(steps), 1)), steps, -steps])
 
     def best(self, starts: int, explore: bool = False) -> Optimum:
-        """With `explore`, also look around the optimum for values that fit nearly as well."""
+        """With `explore`, also look around the optimum, and go on from anything better."""
         # On a busy machine, BLAS's threads spend far longer waiting for each other than working.
         with _BLAS.limit(limits=1):
             found = self._from_starts(starts)
-            least, point = min(found, key=lambda own: own[0])
-            agreeing, near = _agreeing(found) if self._count else starts, point[:, None]
-            if explore and self._count:
-                point, near = self._explored(least, point)
-            return self._optimum(point, near, agreeing)
+            self._least, self._point = min(found, key=lambda own: own[0])
+            for _ in range(_ROUNDS * explore if self._count else 0):
+                self._explore(1)
+                points, misfits = self._so_far()
+                if misfits.min() < self._least - 1e-5 * (1 + abs(self._least)):
+                    self._least, self._point = self._descend(points[:, misfits.argmin()])
+            return self._optimum(self._point, _agreeing(found) if self._count else starts)
+
+    def nearby(self, lenience: float) -> Array:
+        """Values, as [parameter, set], that a likelihood-ratio test does not reject when its
+        critical value is multiplied by `lenience`.
+
+        Curvature at the optimum says too little where a rule has kinks or there are two valleys.
+        """
+        for _ in range(_ROUNDS if self._count and lenience > 1.5 else 0):
+            self._explore(lenience)
+        return self._coordinates.values(self._near(lenience)[: self._count])
 
     def _from_starts(self, starts: int) -> list[tuple[float, Array]]:
         sample = self._coordinates.sample
@@ -122,38 +137,32 @@ class Search:
             found.append(self._descend(self._evolved(found, sample[:, np.argsort(misfits)])))
         return found
 
-    def _explored(self, least: float, point: Array) -> tuple[Array, Array]:
-        """The best point, and others that a likelihood-ratio test would not reject.
+    def _so_far(self) -> tuple[Array, Array]:
+        points, misfits = zip(*self._seen, strict=True)
+        return np.hstack(points), np.hstack(misfits)
 
-        Curvature at the optimum says too little where a rule has kinks or the surface has two
-        valleys, so the points that have passed so far take random steps of many sizes.
-        """
-        random, count = np.random.default_rng(self._coordinates.seed), _EXPLORED * self._count
-        for done in range(_ROUNDS + 1):
-            points, misfits = (np.hstack(own) for own in zip(*self._seen, strict=True))
-            if misfits.min() < least - 1e-5 * (1 + abs(least)):
-                least, point = self._descend(points[:, misfits.argmin()])
-            limit = (
-                least + _CHI_SQUARE / 2
-                if self._extra
-                else least * np.exp(_CHI_SQUARE / len(self._y))
-            )
-            near = np.column_stack([point, points[:, misfits <= limit]])
-            if done < _ROUNDS:
-                ends = near[:, np.append(near.argmin(axis=1), near.argmax(axis=1))]
-                origins, others = (
-                    own[:, random.integers(own.shape[1], size=count)] for own in (ends, near)
-                )
-                steps = random.normal(size=origins.shape) * 10 ** random.uniform(-2.5, 0, count)
-                steps[self._count :] = 0
-                tried = origins + steps + (origins - others) * random.random(count) ** 2
-                self._in_pieces(self._misfits, np.clip(tried, *self._bounds.T[..., None]))
-        return point, near
+    def _near(self, lenience: float) -> Array:
+        (points, misfits), critical = self._so_far(), _CHI_SQUARE * lenience
+        squares = self._least * np.exp(min(50, critical / len(self._y)))
+        limit = self._least + critical / 2 if self._extra else squares
+        return np.column_stack([self._point, points[:, misfits <= limit]])
+
+    def _explore(self, lenience: float) -> None:
+        """Take random steps of many sizes from the outermost points that are near."""
+        near, random, count = self._near(lenience), self._random, _EXPLORED * self._count
+        ends = near[:, np.append(near.argmin(axis=1), near.argmax(axis=1))]
+        origins, others = (
+            own[:, random.integers(own.shape[1], size=count)] for own in (ends, near)
+        )
+        steps = random.normal(size=origins.shape) * 10 ** random.uniform(-2.5, 0, count)
+        steps[self._count :] = 0
+        tried = origins + steps + (origins - others) * random.random(count) ** 2
+        self._in_pieces(self._misfits, np.clip(tried, *self._bounds.T[..., None]))
 
     def _in_pieces(self, judge: Callable[[Array], Array], points: Array) -> Array:
         firsts = range(0, points.shape[1], self._at_once)
         misfits = np.hstack([judge(points[:, i : i + self._at_once]) for i in firsts])
-        self._failed += np.count_nonzero(np.isnan(misfits))
+        self._failed += int(np.count_nonzero(np.isnan(misfits)))
         misfits = np.fmin(misfits, _FAILED)
         if len(points) == len(self._bounds):
             self._seen.append((points, misfits))
@@ -223,7 +232,7 @@ class Search:
         )
         return self._completed(evolved.x)
 
-    def _optimum(self, point: Array, near: Array, agreeing: int) -> Optimum:
+    def _optimum(self, point: Array, agreeing: int) -> Optimum:
         x = self._responses(point[:, None])
         (z,), (gain,) = _standardised(x)
         extra = point[self._count :] if self._extra else [0, z @ self._target / len(z)]
@@ -237,10 +246,8 @@ class Search:
             # A perfect fit would have no finite likelihood.
             error = np.sqrt(np.mean((self._y - intercept - slope * x[0]) ** 2))
             spread = np.log(max(error, 1e-5 * self._size))
-        nearby = self._coordinates.values(near[: self._count])
-        return Optimum(
-            nearby[:, 0], nearby, intercept, slope, float(spread), agreeing, self._failed
-        )
+        values = self._coordinates.values(point[: self._count, None])[:, 0]
+        return Optimum(values, intercept, slope, float(spread), agreeing, self._failed)
 
 
 def _standardised(x: Array) -> tuple[Array, Array]:
@@ -253,9 +260,9 @@ def _standardised(x: Array) -> tuple[Array, Array]:
     return centred, gain
 
 
-def _spread_out(sample: Array, ranked: Array, count: int) -> list[int]:
+def _spread_out(sample: Array, ranked: NDArray[np.intp], count: int) -> list[int]:
     """The best point, and then those of the best quarter that lie farthest from the ones chosen."""
-    pool = ranked[: max(count, len(ranked) // 4)].astype(int)
+    pool = ranked[: max(count, len(ranked) // 4)]
     chosen, distance = [int(pool[0])], np.full(len(pool), np.inf)
     while len(chosen) < min(count, len(pool)):
         apart = ((sample[:, pool] - sample[:, chosen[-1], None]) ** 2).sum(axis=0)

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.special import ndtri, stdtrit
 
 from conditioning.analysis.contrasts import CONFIDENCE
@@ -31,12 +32,15 @@ class Sensitivity:
     ) -> None:
         count = len(values)
         steps = STEP * np.hstack([np.zeros((count, 1)), np.eye(count), -np.eye(count)])
-        sets = coordinates.values(coordinates.of(values[:, None]) + steps)
-        x = predict(sets)
-        self.x, changes = x[0], np.nan_to_num(x[1 : count + 1] - x[count + 1 :])
+        # A one-sided difference at a bound would be too rough to show a ridge.
+        low, high = coordinates.bounds.T[..., None]
+        centre = np.clip(coordinates.of(values[:, None]), low + STEP, high - STEP)
+        sets = coordinates.values(centre + steps)
+        x = predict(np.column_stack([sets, values]))
+        self.x, changes = x[-1], np.nan_to_num(x[1 : count + 1] - x[count + 1 : -1])
         changes[np.abs(changes).max(axis=1) <= 1e-12 * np.abs(self.x).max()] = 0
         apart = (sets[:, 1 : count + 1] - sets[:, count + 1 :]).diagonal()
-        terms = {"intercept": np.ones(len(self.x)), "slope": self.x}
+        terms = {"intercept": np.ones(len(self.x)), "slope": np.nan_to_num(x[0])}
         columns = [*(slope * changes / apart[:, None]), *(terms[name] for name in mapping)]
         jacobian = np.array(columns).reshape(-1, len(self.x)).T
         lengths = np.linalg.norm(jacobian, axis=0)
@@ -66,10 +70,15 @@ class Errors:
     """
 
     def __init__(
-        self, basis: Array, scale: Scale, y: Array, linear: Array, spread: float, firsts: Array
+        self,
+        basis: Array,
+        scale: Scale,
+        y: Array,
+        linear: Array,
+        spread: float,
+        firsts: NDArray[np.intp],
     ) -> None:
-        unit = np.exp(spread) if scale.least_squares else min(1, np.exp(spread)) ** scale.noisy
-        unit = max(unit, 1e-3 * scale.straightened(y).std())
+        unit = scale.straightened(y).std()
         steps = np.array([-1, 0, 1]) * 1e-2
         grid = np.array(
             [[scale.log_density(y, linear + unit * a, spread + b) for b in steps] for a in steps]
@@ -79,20 +88,25 @@ class Errors:
         information = basis.T @ (
             basis * ((2 * grid[1, 1] - grid[2, 1] - grid[0, 1]) / h**2)[:, None]
         )
-        if scale.noisy and (own := (2 * grid[1, 1] - grid[1, 2] - grid[1, 0]).sum() / k**2) > 1e-2:
+        own = (2 * grid[1, 1] - grid[1, 2] - grid[1, 0]).sum() / k**2
+        if not scale.least_squares and own > 1e-2:
             # The noise is estimated too, which takes away what it shares with the rest.
             shared = basis.T @ (grid[2, 0] + grid[0, 2] - grid[2, 2] - grid[0, 0]) / (4 * h * k)
-            information -= np.outer(shared, shared) / own * (not scale.least_squares)
+            information -= np.outer(shared, shared) / own
             along = (grid[1, 2] - grid[1, 0]) / (2 * k)
-            pull -= np.outer(along, shared / own) * (not scale.least_squares)
+            pull -= np.outer(along, shared / own)
         inverse = np.linalg.pinv(information, hermitian=True)
         tail, freedom = (1 + CONFIDENCE) / 2, max(1, len(y) - basis.shape[1])
         reach = stdtrit(freedom, tail) ** 2 * len(y) / freedom if scale.noisy else ndtri(tail) ** 2
         self._squares = [reach * inverse]
+        #: How much the subjects' differences multiply the variances (Rao & Scott 1981).
+        self.lenience = 1.0
         if (subjects := len(firsts)) >= FEWEST_CLUSTERS:
             pulls = np.add.reduceat(pull, firsts) @ inverse
             reach = stdtrit(subjects - 1, tail) ** 2 * subjects / (subjects - 1)
             self._squares.append(reach * pulls.T @ pulls)
+            mean = np.trace(self._squares[1] @ information) / max(1, len(information))
+            self.lenience = max(1.0, float(mean / ndtri(tail) ** 2))
 
     def half_width(self, gradient: Array) -> float:
         return float(np.sqrt(max(abs(gradient @ own @ gradient) for own in self._squares)))

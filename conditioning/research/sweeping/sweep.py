@@ -56,7 +56,7 @@ class Sweep:
         for rows in self._chunks():
             table = pd.DataFrame(rows["numbers"], columns=self.columns)
             outcomes = pd.Categorical.from_codes(rows["outcome"], pd.Index(OUTCOMES))
-            table.insert(len(self.sets.free), "outcome", outcomes)
+            table.insert(len(self.sets.free), "outcome", pd.Series(outcomes))
             if self.tested:
                 table.insert(len(self.sets.free), "holds", rows["outcome"] == HOLDS)
             yield table

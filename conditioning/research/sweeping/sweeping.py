@@ -16,7 +16,6 @@ from conditioning.circuit.storage import circuit_text, parse_circuit
 from conditioning.circuit.wiring import Wiring
 from conditioning.design.design import Design
 from conditioning.engine.steps import code_digest
-from conditioning.experiment.preparation import as_circuit
 from conditioning.experiment.progress import Progress
 from conditioning.experiment.running import SEED, as_design
 from conditioning.experiment.theory import organism_for
@@ -66,10 +65,10 @@ def sweep(
         design, own = experiment.design(1), None if claims else experiment
     else:
         design, own = as_design(experiment), None
-    named = model is None or isinstance(model, str)
-    circuit = organism_for(design, model) if named else as_circuit(model)
+    if model is None or isinstance(model, str):
+        model = organism_for(design, model)
     settings = SweepSettings.read(
-        {"design": design.tables, "circuit": circuit_text(circuit), "vary": texts(vary)}
+        {"design": design.tables, "circuit": circuit_text(model), "vary": texts(vary)}
         | {"steps": steps, "sample": sample, "subjects": subjects, "seed": seed}
         | {"paradigm": own and own.name, "claims": claims, "fingerprint": ""}
     )

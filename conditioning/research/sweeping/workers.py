@@ -2,7 +2,7 @@
 
 import sys
 import threading
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import (
     FIRST_COMPLETED,
     CancelledError,
@@ -104,7 +104,9 @@ def _unpacked(job: bytes) -> Job:
     return found
 
 
-def results(pool: Pool, chunks: Iterable[tuple[int, Array]]) -> Iterator[tuple[int, NDArray[Any]]]:
+def results(
+    pool: Pool, chunks: Iterable[tuple[int, Array]]
+) -> Generator[tuple[int, NDArray[Any]], None, None]:
     """Each chunk's rows as they come. Few are in hand at once, so memory does not grow."""
     executor, call, threads = pool
     waiting: dict[Future[NDArray[Any]], int] = {}
