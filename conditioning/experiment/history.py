@@ -1,6 +1,6 @@
 """One subject's whole circuit, trial by trial."""
 
-from collections.abc import Hashable, Iterable
+from collections.abc import Callable, Hashable, Iterable
 from contextlib import closing
 from copy import copy
 from typing import NamedTuple
@@ -29,6 +29,10 @@ class Trial(NamedTuple):
     silent: frozenset[str]
 
 
+def _fits(values: int) -> None:
+    require_memory(8 * 3 * values, "this history", "Use fewer trials.")
+
+
 class History:
     """`states` has a row for the start of each of the `trials`, and one more for the end.
 
@@ -40,15 +44,17 @@ class History:
     [0.0, 0.15, 0.2775]
     """
 
-    def __init__(self, experiment: Experiment, group: str, index: int) -> None:
+    def __init__(
+        self, experiment: Experiment, group: str, index: int, admit: Callable[[int], None] = _fits
+    ) -> None:
+        """`admit` hears how many values there will be, and may refuse them."""
         # The first pass finds how far the layers grow, so that the second can record them whole.
         self.layout = layout = _run(experiment, group, index).memories[index].layout
-        size = 8 * 3 * layout.size * experiment.trials(group)
-        require_memory(size, "this history", "Use fewer trials.")
+        admit(layout.size * experiment.trials(group))
         again, channels = copy(experiment), _Everything(layout)
         again.layouts, again.channels = {group: layout}, {group: channels}
         cohort = _run(again, group, index)
-        self._end = end = cohort.memories[index]
+        self._index, end = index, cohort.memories[index]
 
         codes, responses = cohort.codes[0], cohort.responses[:, 0]
         self.trials = []
@@ -80,10 +86,7 @@ class History:
         if trial not in range(1, len(self.states) + 1):
             raise ConditioningError(f"trials run from 1 to {len(self.states)}, the end.")
         silent = self.lesioned if trial > len(self.trials) else self.trials[trial - 1].silent
-        return self.graph(self.states[trial - 1], silent)
-
-    def graph(self, state: Array, silent: Iterable[str] = ()) -> Circuit:
-        return Memory(self.layout, state[:, None], self._end.subject, set(silent)).circuit()
+        return Memory(self.layout, self.states[trial - 1, :, None], self._index, silent).circuit()
 
 
 def _run(experiment: Experiment, group: str, index: int) -> Cohort:

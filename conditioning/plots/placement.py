@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.spatial import KDTree
 
 from conditioning.circuit.wiring import Wiring
 from conditioning.errors import ConditioningError, quoted
@@ -45,6 +46,9 @@ class Box:
         reach = np.array([WIDTH / 2, self.height / 2]) + margin
         inside: NDArray[np.bool_] = np.all(np.abs(points - (self.x, self.y)) < reach, axis=-1)
         return inside
+
+
+_FAR = Box(1e6, 1e6, 0)
 
 
 def place(
@@ -106,20 +110,25 @@ def route(source: Box, target: Box, boxes: Collection[Box], drawn: list[Array]) 
         return np.column_stack(
             [source.x + 0.3 * np.cos(angles), source.top + 0.15 + 0.3 * np.sin(angles)]
         )
-    others = [box for box in boxes if box is not source and box is not target]
-    earlier = (
-        np.concatenate([curve[::3] for curve in drawn[-60:]]) if drawn else np.full((1, 2), np.inf)
-    )
+    # The far box keeps both of these from being empty.
+    others = [_FAR, *(box for box in boxes if box is not source and box is not target)]
+    middles = np.array([(box.x, box.y) for box in others])[:, None]
+    reaches = np.array([(WIDTH / 2, box.height / 2) for box in others])[:, None] + 0.14
+    earlier = KDTree(np.concatenate([middles[0], *(curve[::3] for curve in drawn[-60:])]))
 
     def trimmed(bend: float) -> Array:
         points = arc((source.x, source.y), (target.x, target.y), bend)
         outside = points[~source.covers(points, 0.02) & ~target.covers(points, 0.06)]
         return outside if len(outside) > 1 else points
 
-    def cost(bend: float) -> float:
+    least, best = np.inf, 0.0
+    for bend in _BENDS:
+        if (cost := 25 * abs(bend)) >= least:
+            break
         points = trimmed(bend)[::-3]
-        hidden = sum(int(box.covers(points, 0.14).sum()) for box in others)
-        crowded = np.linalg.norm(points[:, None] - earlier, axis=2).min(axis=1) < 0.13
-        return float(10 * hidden + crowded.sum() + 8 * crowded[:2].sum() + 25 * abs(bend))
-
-    return trimmed(min(_BENDS, key=cost))
+        near = np.abs(points - middles) < reaches
+        if (cost := cost + 10 * (near[..., 0] & near[..., 1]).sum()) < least:
+            crowded = np.isfinite(earlier.query(points, distance_upper_bound=0.13)[0])
+            if (cost := cost + crowded.sum() + 8 * crowded[:2].sum()) < least:
+                least, best = cost, bend
+    return trimmed(best)

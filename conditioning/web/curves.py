@@ -8,12 +8,13 @@ from conditioning.analysis.scoreboard import scoreboard
 from conditioning.circuit.wiring import Wiring
 from conditioning.design.grid import Grid
 from conditioning.errors import ConditioningError
-from conditioning.experiment.running import conduct
+from conditioning.experiment.running import SEED, conduct
 from conditioning.plots.curves import by_phase, phase_title
 from conditioning.web import limits
 from conditioning.web.controls import controls
 from conditioning.web.effort import forecast
 from conditioning.web.screen import Screen, Theory, check_size
+from conditioning.world.schedule import plan
 
 _DRAFT_SECONDS = 0.05
 _ACQUISITION = 300  # Trials, about, that a verdict spends on finding the scale of responses.
@@ -32,6 +33,8 @@ def curves(screen: Asked, patient: bool) -> dict[str, Any]:
     try:
         mistakes = screen.grid.mistakes()
         design = None if mistakes else screen.design
+        for group in design.groups if design else ():
+            plan(screen.design, group, SEED)
     except ConditioningError as error:
         mistakes, design = [screen.grid.locate(error)], None
     try:
@@ -41,7 +44,6 @@ def curves(screen: Asked, patient: bool) -> dict[str, Any]:
             answer |= _run(screen, theory, patient)
     except ConditioningError as error:
         answer["error"] = str(error)
-        mistakes += [own for own in [screen.grid.locate(error)] if own.place]
     return answer | {"mistakes": mistakes}
 
 
@@ -49,7 +51,7 @@ def _run(screen: Asked, theory: Theory, patient: bool) -> dict[str, Any]:
     experiment, subjects = screen.experiment(theory), screen.subjects
     seconds = forecast(experiment, subjects)
     limits.admit(seconds, patient=True)
-    if screen.draft and seconds > 3 * _DRAFT_SECONDS:
+    if screen.draft and seconds > 2 * _DRAFT_SECONDS:
         subjects = max(1, int(subjects * _DRAFT_SECONDS / seconds))
         experiment = screen.experiment(theory, subjects)
     limits.admit(forecast(experiment, subjects), patient)
@@ -75,8 +77,12 @@ def verdict(screen: Screen, patient: bool) -> dict[str, Any]:
     experiment = screen.experiment(theory)
     trials = sum(map(experiment.trials, experiment.schedules))
     limits.admit(forecast(experiment, screen.subjects) * (1 + _ACQUISITION / trials), patient)
+    circuit = theory.circuit(screen.design)
+    # The run that finds the scale lacks some contexts, which may have values of their own.
+    valued = {key.partition(".")[2] for key in theory.values}
+    circuit.graph["cues"] = sorted(valued.intersection(screen.design.contexts))
     board = scoreboard(
-        [theory.circuit(screen.design)],
+        [circuit],
         [own],
         subjects=screen.subjects,
         seed=screen.seed,

@@ -4,10 +4,11 @@ from conditioning.experiment.experiment import Experiment
 from conditioning.world.schedule import Schedule
 
 # Seconds, rounded from measurements.
-_VALUE = 3e-10  # For each value of a subject's state, on each frame.
+_VALUE = 4e-10  # For each value of a subject's state, on each frame.
 _STREAM_TRIAL = 3e-5
 _LIVE_TRIAL = 4e-4
-_INTERVAL = 1e-4  # To film one of each length.
+_INTERVAL = 4e-5  # To film one of each length.
+_GROWTH = 3  # How much larger a circuit with a growing layer may end up.
 _FEWEST_LANES = 4  # A lone subject costs as much as this many side by side.
 
 
@@ -19,7 +20,7 @@ def forecast(experiment: Experiment, subjects: int, group: str | None = None) ->
         for schedule in experiment.schedules[name]:
             phase, frames = schedule.phase, _frames(schedule, layout.wiring.grain == "ticks")
             lanes = subjects * _FEWEST_LANES if live else max(subjects, _FEWEST_LANES)
-            seconds += _VALUE * frames * layout.size * lanes
+            seconds += _VALUE * frames * layout.size * lanes * (_GROWTH if layout.counters else 1)
             trials, iti = phase.trials * subjects, phase.timing.iti
             if live:
                 seconds += _LIVE_TRIAL * trials

@@ -1,8 +1,8 @@
 """A circuit's diagram, with the values that it shows on each of one subject's trials."""
 
 from collections import Counter
-from collections.abc import Iterator
-from functools import cache
+from collections.abc import Iterator, Mapping
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
@@ -30,7 +30,7 @@ def film(screen: Screen, patient: bool) -> dict[str, Any]:
     lines = [
         line for edge in wiring.edges for line in _lines(history, edge, nodes[edge.source or ""])
     ]
-    rows = {name: 2 if own["bars"] else max(1, len(own["units"])) for name, own in nodes.items()}
+    rows = {name: _rows(wiring.parts[name], own) for name, own in nodes.items()}
     boxes = placement.place(wiring, rows, Counter(line.edge.node for line in lines), _SPREAD)
     arrows = sketch.arrows(wiring, boxes, lines)
     idle = cache(lambda silent: sorted(wiring.parts.keys() - wiring.working(silent)))
@@ -44,7 +44,7 @@ def film(screen: Screen, patient: bool) -> dict[str, Any]:
             nodes[name] | {"x": box.x, "top": box.top, "height": box.height}
             for name, box in boxes.items()
         ],
-        "arrows": [_arrow(history, arrow) for arrow in arrows],
+        "arrows": [_arrow(history, arrow, boxes) for arrow in arrows],
         "trials": [trial._asdict() | {"silent": idle(trial.silent)} for trial in history.trials],
         "silent": idle(history.lesioned),
         "cues": history.layout.vocabulary.cues,
@@ -56,23 +56,25 @@ def history_of(screen: Screen, patient: bool) -> History:
     experiment, group = screen.experiment(screen.theories[0]), screen.design.group(screen.group)
     if screen.subject > screen.subjects:
         raise ConditioningError(f"subjects run from 1 to {screen.subjects}.")
-    trials, size = experiment.trials(group), experiment.layouts[group].size
+    trials = experiment.trials(group)
     limits.at_most(trials, limits.TRIALS_TO_STEP_THROUGH, "trials to step through")
-    limits.at_most(trials * size, _MOST_STATE, "values over a subject's trials")
     limits.admit(2 * forecast(experiment, 1, group) + 2e-4 * trials, patient)
-    return History(experiment, group, screen.subject - 1)
+    fits = partial(limits.at_most, limit=_MOST_STATE, what="values over a subject's trials")
+    return History(experiment, group, screen.subject - 1, fits)
 
 
 def _node(history: History, part: Part) -> dict[str, Any]:
-    """Units have a row each where they are inputs, learn or are recruited, and else a bar each."""
+    """Units have a row each in the first input, or if they learn or are recruited. Else, a bar."""
     layout, axis = history.layout, part.axes["units"]
     activity, units = history.values(part.name), list(layout.labels(axis))
     learns = any(edge.source == part.name and sketch.plastic(edge) for edge in layout.wiring.edges)
+    inputs = (own for own in layout.wiring.parts.values() if own.senses)
+    first = part is next(inputs, None) or part.senses == "us"
     node: dict[str, Any] = {
         "name": part.name,
         "label": part.attributes.get("label", part.name),
         "role": "input" if part.senses else "output" if part.name == "response" else "inner",
-        "bars": len(units) > (_MOST_ROWS if part.senses or learns else 1),
+        "bars": len(units) > (_MOST_ROWS if first or learns else 1),
     }
     if isinstance(axis, Growing):
         counts = history.values(part.name, layout.counters[part.name]).astype(int)
@@ -84,6 +86,11 @@ def _node(history: History, part: Part) -> dict[str, Any]:
     elif len(units) == 1 and not (axis in SENSED and axis != "us"):
         units = [""]
     return node | {"units": units, "activity": activity[:, : len(units)].round(4)}
+
+
+def _rows(part: Part, node: dict[str, Any]) -> int:
+    """A bar for each stimulus is worth twice the height of any other bars."""
+    return 1 + (part.axes["units"] in SENSED) if node["bars"] else max(1, len(node["units"]))
 
 
 def _captions(history: History, part: Part, units: list[str]) -> list[list[str]]:
@@ -119,7 +126,7 @@ def _weights(history: History, edge: Part) -> tuple[Array, list[str], list[str]]
 
 
 def _lines(history: History, edge: Part, source: dict[str, Any]) -> Iterator[sketch.Line]:
-    """From each row to the USs, or to its strongest partner. Without rows, the strongest of all."""
+    """From each row to its strongest US, or other partner. Without rows, the strongest of all."""
     if not sketch.plastic(edge):
         return
     weights, sources, targets = _weights(history, edge)
@@ -132,11 +139,13 @@ def _lines(history: History, edge: Part, source: dict[str, Any]) -> Iterator[ske
         return
     for i in [sources.index(own) for own in rows] or [int(peaks.max(axis=1).argmax())]:
         row = rows.index(sources[i]) if rows else None
-        for j in us or [int(peaks[i].argmax())]:
-            yield sketch.Line(edge, row, None, float(peaks[i, j]), (sources[i], targets[j]))
+        j = max(us or range(len(targets)), key=lambda j: peaks[i, j])
+        yield sketch.Line(edge, row, None, float(peaks[i, j]), (sources[i], targets[j]))
 
 
-def _arrow(history: History, arrow: sketch.Arrow) -> dict[str, Any]:
+def _arrow(
+    history: History, arrow: sketch.Arrow, boxes: Mapping[str, placement.Box]
+) -> dict[str, Any]:
     kept = np.linspace(0, len(arrow.points) - 1, 24).round().astype(int)
     found = {
         "part": arrow.part.name,
@@ -149,6 +158,10 @@ def _arrow(history: History, arrow: sketch.Arrow) -> dict[str, Any]:
         own = weights[:, sources.index(line.units[0]), targets.index(line.units[1])]
         found |= {"source": line.edge.source, "row": line.source_row, "units": line.units}
         found |= {"weights": own.round(4), "place": arrow.label_place}
+        box = boxes[line.edge.source or ""]
+        if line.source_row is not None and arrow.points[0, 1] != box.row(line.source_row):
+            # The line could not set out from its unit's row, so the number stays beside the unit.
+            found |= {"place": (box.x + 0.4, box.row(line.source_row)), "inside": True}
     return found
 
 

@@ -54,5 +54,5 @@ def warm_up() -> None:
     """Load, or the first time compile, what the page opens with."""
     grid = opening.from_catalogue(opening.Named(name="blocking"), True)
     for name in ("rescorla-wagner", "hampson"):
-        body = json.dumps(grid | {"theories": [{"name": name}], "subjects": 2}).encode()
-        answer("curves", body, True)
+        body = grid | {"theories": [{"name": name}], "subjects": 2, "group": "control"}
+        answer("film", json.dumps(body).encode(), True)

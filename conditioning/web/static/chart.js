@@ -9,6 +9,8 @@ const SHAPES = [
   "M0 -5L4.8 3.8H-4.8Z",
   "M0 -5L5 0L0 5L-5 0Z",
   "M0 5L4.8 -3.8H-4.8Z",
+  "M-1.7 -5H1.7V-1.7H5V1.7H1.7V5H-1.7V1.7H-5V-1.7H-1.7Z",
+  "M-4.5 -4.5H4.5L-4.5 4.5H4.5Z",
 ];
 const DASHES = [null, "7 4", "2 3", "9 3 2 3", "14 4", "9 3 2 3 2 3", "4 8", "1 6"];
 
@@ -57,7 +59,7 @@ function lines(panel, groups, { left, width, top, bottom, em, y }) {
       }),
       curve.x.map((trial, i) => i % every === first && marker(group, x(trial), y(curve.mean[i]), em / 14)));
   });
-  const step = Math.max(1, roundStep(last, Math.max(1.5, width / (3.6 * em))));
+  const step = Math.max(1, roundStep(last, Math.max(2, width / (3.6 * em))));
   for (let trial = 0; trial <= last; trial += step) {
     if (trial || step > 1) drawn.push(text(x(trial || 1), bottom + em, trial || 1, { class: "faint" }));
   }

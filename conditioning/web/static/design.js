@@ -148,7 +148,7 @@ export function openParadigm(name, extras = {}) {
 
 const families = Map.groupBy(contents.paradigms, (own) => own.family || "others");
 $("paradigm").append(
-  html("option", { value: "", disabled: true }, "Start from a paradigm…"),
+  html("option", { value: "", disabled: true }, "Paradigms…"),
   ...[...families].map(([label, members]) =>
     html("optgroup", { label }, members.map(({ name }) => option(name, name)))));
 $("paradigm").onchange = (event) => openParadigm(event.target.value);

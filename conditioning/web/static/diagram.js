@@ -4,7 +4,7 @@ import { fixed, html, set, shortened, svg } from "./dom.js";
 import { contents } from "./state.js";
 
 const INCH = 100;
-const peak = (rows) => rows.reduce((most, row) => Math.max(most, ...[row].flat().map(Math.abs)), 1);
+const peak = (rows, least = 1) => rows.reduce((most, row) => Math.max(most, ...[row].flat().map(Math.abs)), least);
 const kindOf = (weight) => (Math.abs(weight) < 0.005 ? "can learn" : weight < 0 ? "inhibitory" : "excitatory");
 
 const HEADS = { ">": "M2 0L-12 -6.5V6.5Z", "|": "M-3 -9h4v18h-4Z", o: "M1 0a5.5 5.5 0 1 1 -11 0a5.5 5.5 0 1 1 11 0" };
@@ -49,14 +49,20 @@ function arrow(own, film, heaviest) {
     line.restyle(own.kind, 1.4 + 1.4 * own.strength);
     return { group, show() {} };
   }
-  const label = svg("text", { class: "weight", x: own.place[0] * INCH, y: -own.place[1] * INCH, "font-size": 21, "data-units": own.units[0] });
+  const [x, y, size] = [own.place[0] * INCH, -own.place[1] * INCH, own.inside ? 18 : 21];
+  // A layer too large for rows shows its strongest weight, under that unit's name.
+  const unit = own.row === null && svg("text", { x, y: y - 24, "font-size": 17 }, shortened(own.units[0], 12));
+  const [plate, number] = [svg("rect", { y: y - 10, height: 20, rx: 4, fill: "white" }), svg("text", { x, y, "font-size": size })];
+  const label = svg("g", { class: "weight", "data-unit": own.units[0] }, plate, number, unit);
   const counts = film.nodes.find((node) => node.name === own.source).counts;
   return {
     group, label,
     show(step) {
       const weight = own.weights[step];
       line.restyle(kindOf(weight), 1.4 + (11 * Math.abs(weight)) / heaviest);
-      label.textContent = fixed(weight);
+      number.textContent = fixed(weight);
+      const wide = 0.66 * size * number.textContent.length;
+      set(plate, { x: x - wide / 2, width: wide });
       for (const element of [group, label]) element.classList.toggle("absent", !!counts && own.row >= counts[step]);
     },
   };
@@ -65,10 +71,11 @@ function arrow(own, film, heaviest) {
 function node(own, film) {
   const [width, header] = [film.width * INCH, film.header * INCH];
   const [left, top, height] = [own.x * INCH - width / 2, -own.top * INCH, own.height * INCH];
-  const [inner, room, most] = [width - 14, height - header - 6, peak(own.activity)];
+  const [inner, room, most] = [width - 14, height - header - 6, peak(own.activity, own.units.length > 12 ? 0.01 : 1)];
+  const shared = film.arrows.some((arrow) => arrow.inside && arrow.source === own.name);
   const words = (x, y, size, text, attributes) => svg("text", { x, y, "font-size": size, ...attributes }, text);
   const label = shortened(own.label, 18);
-  const heading = words(own.x * INCH, top + header / 2, Math.min(23, 225 / label.length), label, { "font-weight": 700 });
+  const heading = words(own.x * INCH, top + header / 2, Math.min(23, 205 / label.length), label, { "font-weight": 700 });
   const group = svg("g", { "data-part": own.name, class: own.role }, svg("title", {}, own.name),
     svg("rect", { class: "frame", x: left, y: top, width, height, rx: 11 }), heading);
   const level = (bar, value) => {
@@ -80,7 +87,7 @@ function node(own, film) {
     const pitch = room / own.units.length;
     const box = { x: left + 7, y: top + header + i * pitch + 2, height: pitch - 4, rx: 5 };
     const bar = svg("rect", { class: "level", ...box });
-    const text = words(own.x * INCH, box.y + box.height / 2, 21, "");
+    const text = words((own.x - 0.3 * shared) * INCH, box.y + box.height / 2, shared ? 18 : 21, "");
     const element = svg("g", { class: "row" }, svg("rect", { class: "unit", ...box, width: inner }), bar, text);
     group.append(element);
     return (step, active) => {
@@ -88,7 +95,7 @@ function node(own, film) {
       const more = i === own.units.length - 1 && own.counts?.[step] - own.units.length;
       const caption = own.captions?.[step][i] ?? unit;
       bar.setAttribute("width", inner * level(bar, value));
-      text.textContent = more > 0 ? `${shortened(caption, 7)} +${more}` : shortened(caption, 12) || (active ? fixed(value) : "");
+      text.textContent = more > 0 ? `${shortened(caption, 7)} +${more}` : shortened(caption, shared ? 7 : 12) || (active ? fixed(value) : "");
       element.classList.toggle("absent", !!own.counts && i >= own.counts[step]);
     };
   }
@@ -119,6 +126,7 @@ export function drawDiagram(picture, film) {
   const heaviest = peak(film.arrows.flatMap((own) => own.weights ?? []));
   const parts = [...film.arrows.map((own) => arrow(own, film, heaviest)), ...film.nodes.map((own) => node(own, film))];
   set(picture, { viewBox: `${left} ${-top} ${right - left} ${top - bottom}`, "aria-label": `The circuit of ${film.label}` });
+  picture.style.setProperty("--legible", `${0.6 * (top - bottom)}px`);
   picture.replaceChildren(...parts.map((own) => own.group), ...parts.flatMap((own) => own.label ?? []));
   return (step) => {
     const { silent } = film.trials[step] ?? film;

@@ -11,12 +11,14 @@ import { changed } from "./state.js";
 
 function turn() {
   const shown = location.hash === "#scoreboard" ? "scoreboard" : "lab";
+  const fromTheBoard = !$("scoreboard").hidden && document.activeElement !== $("to-lab");
   for (const page of ["lab", "scoreboard"]) {
     $(page).hidden = page !== shown;
     set($(`to-${page}`), { "aria-current": page === shown && "page" });
   }
+  $("download").hidden = shown !== "lab";
   if (shown === "scoreboard") score();
-  else if (document.activeElement.closest("body, #scoreboard") === $("scoreboard")) $("paradigm").focus();
+  else if (fromTheBoard) $("paradigm").focus();
 }
 
 addEventListener("hashchange", turn);

@@ -65,8 +65,8 @@ export const watched = () => ({
   subject: state.subject > state.subjects ? 1 : state.subject,
 });
 
-/** What is run: each theory, and after a lesioned one its intact self. */
-export const runs = () => state.theories.flatMap((theory) =>
+/** What is run: each theory, the current one first, and after a lesioned one its intact self. */
+export const runs = () => [...new Set([current(), ...state.theories])].flatMap((theory) =>
   theory.lesions.length ? [theory, theoryNamed(theory.name, theory.values)] : [theory]);
 
 export function screen(theories) {

@@ -70,7 +70,13 @@ function build(controls) {
   ]);
   // A part that has gone with a change of wiring stays listed for as long as it is lesioned.
   const gone = current().lesions.filter((name) => !controls.parts.some((part) => part.name === name));
-  refill($("parts"), [...controls.parts, ...gone.map((name) => ({ name }))].map(lesionBox));
+  const parts = [...controls.parts, ...gone.map((name) => ({ name }))];
+  const unnamed = parts.filter(({ name, ends }) => ends && name.includes("->"));
+  refill($("parts"), [
+    html("div", { class: "layers" }, parts.filter((own) => !own.ends).map(lesionBox)),
+    ...parts.filter((own) => own.ends && !unnamed.includes(own)).map(lesionBox),
+    unnamed.length ? html("details", {}, html("summary", {}, "other connections"), unnamed.map(lesionBox)) : "",
+  ]);
 }
 
 function show(whole) {
