@@ -1,14 +1,15 @@
 """Times a fit beside the same model in plain numpy, and sweeps of two sizes from the shell."""
 
 import os
-import subprocess
 import sys
 import time
 from pathlib import Path
+from subprocess import DEVNULL
 from tempfile import TemporaryDirectory
 
 import numpy as np
 import pandas as pd
+import psutil
 from scipy.optimize import minimize
 from threadpoolctl import threadpool_limits
 from timing import seconds
@@ -63,13 +64,14 @@ def plain(data: pd.DataFrame) -> Array:
 def shell(label: str, folder: str, *arguments: str) -> None:
     start = time.perf_counter()
     command = [sys.executable, "-m", "conditioning", *arguments, "-m", "rescorla-wagner", "-q"]
-    process = subprocess.Popen(command, cwd=folder, stdout=subprocess.DEVNULL)
-    _, status, usage = os.wait4(process.pid, 0)
-    assert not status
-    print(
-        f"{label:44} {time.perf_counter() - start:5.1f} s, "
-        f"{usage.ru_utime + usage.ru_stime:5.1f} s of CPU, {usage.ru_maxrss / 1024:4.0f} MB"
-    )
+    process, before, peak = psutil.Popen(command, cwd=folder, stdout=DEVNULL), os.times(), 0
+    while process.poll() is None:
+        peak = max(peak, process.memory_info().rss)
+        time.sleep(0.02)
+    assert not process.returncode
+    cpu = sum(os.times()[2:4]) - sum(before[2:4])
+    wall = time.perf_counter() - start
+    print(f"{label:32} {wall:5.1f} s, {cpu:5.1f} s of CPU, {peak / 2**20:4.0f} MB")
 
 
 def main() -> None:

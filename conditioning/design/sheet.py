@@ -63,7 +63,7 @@ def frame_sheet(frame: Any) -> Sheet:
     columns = [
         [
             "" if gap else str(cell).strip()
-            for cell, gap in zip(own.tolist(), own.isna(), strict=True)
+            for cell, gap in zip(own.tolist(), own.isna().tolist(), strict=True)
         ]
         for _, own in frame.items()
     ]

@@ -24,11 +24,11 @@ _BLOCK_VALUES = 2**17  # The state of a block should stay in the processor's cac
 _VALUES_BETWEEN_PAUSES = 2**26
 
 
-def lanes_for(layout: Layout, subjects: int) -> int:
+def lanes_for(layout: Layout, subjects: int, most: int = _MOST_LANES) -> int:
     """How many of a cohort to run side by side."""
     if len(layout.vocabulary.cues) > MOST_DENSE_CUES:
         return 1
-    blocks = -(-subjects // min(_MOST_LANES, max(1, _BLOCK_VALUES // layout.size)))
+    blocks = -(-subjects // min(most, max(1, _BLOCK_VALUES // layout.size)))
     return -(-subjects // blocks)
 
 

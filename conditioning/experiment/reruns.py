@@ -34,6 +34,8 @@ from conditioning.world.schedule import Draws, Schedule
 
 Codes = NDArray[np.int32]
 
+_MOST_LANES = 512  # Sets share their frames, so wider blocks pay than for subjects.
+_TRIALS_IN_A_BLOCK = 2**22
 _LIVE_TRIAL = 10**6  # As many values as the engine updates while SimPy plays a trial.
 
 
@@ -188,8 +190,10 @@ class Histories:
     def blocks(self, values: Array) -> Iterator[Block]:
         """Every subject under every set of `values`, which is [parameter, set]."""
         subjects, sets = len(self._numbers), values.shape[1]
-        width = 1 if self._live else lanes_for(self._layout, sets)
-        height = 1 if self._live else max(1, lanes_for(self._layout, subjects * width) // width)
+        most = 1 if self._live else _TRIALS_IN_A_BLOCK // max(1, self.codes.shape[1])
+        most = min(max(1, most), _MOST_LANES)
+        width = lanes_for(self._layout, sets, most)
+        height = max(1, lanes_for(self._layout, subjects * width, most) // width)
         for first in range(0, sets, width):
             for subject in range(0, subjects, height):
                 rows, columns = slice(subject, subject + height), slice(first, first + width)

@@ -153,6 +153,7 @@ def changed(row, **cells):
         (changed(18, trial="x"), "row 18: the trial 'x' is not a whole number"),
         (changed(18, reinforcement=1), r"row 18: .* has no '\(tone\)-' trial with reinforcement 1"),
         (changed(18, subject=None), "row 18: the subject is missing"),
+        (changed(18, subject="Mean"), "row 18: 'Mean' sums up the subjects"),
         (changed(7, response="lost"), "row 7: 'lost' is not a plain number"),
         (lambda t: t.replace("B+", "(tone)+"), "has 6 trials of .*, and this subject has more"),
         (lambda t: t.drop(columns="trial_type"), "this may be .* or B-"),

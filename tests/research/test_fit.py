@@ -66,7 +66,7 @@ def test_with_one_cue_only_the_product_of_alpha_and_beta_is_identified(alpha, be
     own = fit.estimate()
     assert own.intervals["alpha"] is own.intervals["beta"] is None
     assert own.products == pytest.approx({"alpha*beta": alpha * beta}, rel=0.1)
-    assert own.count == 4  # The product, the intercept, the slope and the noise.
+    assert own.quantities == 4  # The product, the intercept, the slope and the noise.
     assert "alpha and beta cannot be identified separately: only the product" in str(fit)
 
 
@@ -107,6 +107,13 @@ def test_values_that_diverge_are_passed_over():
     assert "diverge" in str(fit)
     with pytest.raises(cn.ConditioningError, match="diverged for every set"):
         cn.fit(design, observed(design, alpha=0.1), cn.model(RW, beta=1), "alpha=0.8:1")
+
+
+def test_answers_that_switch_at_once_leave_the_rate_open():
+    answers = pd.DataFrame({"trial": range(1, 21), "response": ["no"] * 6 + ["yes"] * 14})
+    fit = cn.fit({"person": "20 A+"}, answers, RW, "alpha")
+    assert fit.scale.name == "binary"
+    assert "alpha is poorly determined" in str(fit)
 
 
 def test_a_circuit_of_ones_own_is_fitted():

@@ -1,7 +1,7 @@
 """One model fitted to some subjects: its values, their intervals, and what to beware of."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import combinations
 from typing import Any
@@ -11,10 +11,11 @@ from numpy.typing import NDArray
 
 from conditioning.design.design import Design
 from conditioning.research.entrants import Entrant
+from conditioning.research.fitting.coordinates import Coordinates
 from conditioning.research.fitting.lineup import Subject
 from conditioning.research.fitting.predictor import Predictor
 from conditioning.research.fitting.scales import Scale
-from conditioning.research.fitting.search import Coordinates, Optimum, Search
+from conditioning.research.fitting.search import Optimum, Search
 from conditioning.research.fitting.uncertainty import Errors, Sensitivity
 from conditioning.research.ranges import opened
 from conditioning.rules.rule import Array
@@ -28,7 +29,7 @@ _STEEPEST = 20  # Times the span of the data, for each unit of response.
 class Estimate:
     """`intervals` has None for what the data cannot identify. `products` are what they can.
 
-    `count` is the number of quantities that the data determine, the mapping and noise included.
+    `quantities` counts those that the data determine, the mapping and noise included.
     """
 
     parameters: dict[str, float]
@@ -37,26 +38,29 @@ class Estimate:
     intervals: dict[str, Interval | None]
     at_bound: list[str]
     log_likelihood: float
-    count: int
+    quantities: int
     observations: int
     notes: list[str]
     predictions: Array
 
     @property
     def aic(self) -> float:
-        return 2 * self.count - 2 * self.log_likelihood
+        return 2 * self.quantities - 2 * self.log_likelihood
 
     @property
     def bic(self) -> float:
-        return self.count * math.log(self.observations) - 2 * self.log_likelihood
+        return self.quantities * math.log(self.observations) - 2 * self.log_likelihood
 
     @property
     def values(self) -> dict[str, float]:
         return self.parameters | self.products | self.mapping
 
     def as_dict(self) -> dict[str, Any]:
-        names = "parameters products mapping intervals at_bound log_likelihood count observations"
-        return {name: getattr(self, name) for name in [*names.split(), "aic", "bic", "notes"]}
+        names = "parameters products mapping intervals at_bound log_likelihood quantities"
+        return {
+            name: getattr(self, name)
+            for name in [*names.split(), "observations", "aic", "bic", "notes"]
+        }
 
 
 class Fitter:
@@ -68,6 +72,8 @@ class Fitter:
         self.entrant, self.scale, self._starts, self._orders = entrant, scale, starts, orders
         self._opened = opened(design, entrant.circuit, entrant.free, seed)
         self._coordinates = Coordinates(entrant.free, seed)
+        #: Called before each run, so that a progress bar can show signs of life in a long fit.
+        self.on_run: Callable[[], None] = lambda: None
 
     def predictor(self, subjects: Sequence[Subject]) -> Predictor:
         return Predictor(self._opened, subjects, self._orders)
@@ -75,7 +81,10 @@ class Fitter:
     def _search(
         self, predict: Predictor, y: Array, used: NDArray[np.bool_] | None = None
     ) -> Search:
-        part = predict if used is None else lambda values: predict(values)[:, used]
+        def part(values: Array) -> Array:
+            self.on_run()
+            return predict(values) if used is None else predict(values)[:, used]
+
         own = y if used is None else y[used]
         return Search(part, self._coordinates, self.scale, own, predict.sets_at_once)
 

@@ -66,7 +66,9 @@ class Fit:
         rows = []
         for own in ranked:
             row: dict[str, Any] = {"model": own.entrant.name}
-            row |= {name: own.total(name) for name in ("count", "log_likelihood", "aic", "bic")}
+            row |= {
+                name: own.total(name) for name in ("quantities", "log_likelihood", "aic", "bic")
+            }
             if own.held_out is not None and ranked[0].held_out is not None:
                 gaps = ranked[0].held_out - own.held_out
                 gaps = np.add.reduceat(gaps, firsts) if len(firsts) >= FEWEST_CLUSTERS else gaps

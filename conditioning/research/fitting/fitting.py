@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import closing
+from functools import partial
 from os import PathLike
 from typing import Any
 
@@ -109,6 +110,7 @@ def _fitted(
     with closing(Progress(len(units) * len(models), "fit", progress, unit="fits")) as bar:
         for fitter in fitters:
             estimates, held_out = [], []
+            fitter.on_run = partial(bar.report, 0)
             for index, unit in enumerate(units):
                 with at(fitter.entrant.name):
                     estimates.append(fitter.estimate(unit))

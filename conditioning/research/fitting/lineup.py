@@ -1,5 +1,6 @@
 """Lines the rows of data up with the trials of a design, or names those that do not fit."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -10,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from conditioning.design.design import Design
+from conditioning.engine.memory import require_memory
 from conditioning.errors import ConditioningError, quoted
 from conditioning.experiment.recording import NOT_GIVEN
 from conditioning.research.fitting.naming import Names
@@ -21,6 +23,7 @@ from conditioning.rules.rule import Array
 
 ORDERS = 8
 _MOST_REASONS = 6
+_SUMMARY = re.compile(r"((grand|group) )?(total|sum|mean|average|median|sd|sem)s?:?", re.IGNORECASE)
 _SEVERAL_MEASURES = (
     "If the table holds several measures, choose one, as in --where measure=presses. If they are "
     "different subjects, phases or types of trial, name that column with --column."
@@ -92,6 +95,9 @@ class Lineup:
                 f"the design has the groups {some(list(design.groups))}. Say which column holds "
                 "them, as in --column group=condition, or leave only one group in the design."
             )
+        trials = sum(phase.trials for _, phase in design.phases())
+        size = 8 * orders * trials * (4 + len(set(rows.cells.get("subject", ()))))
+        require_memory(size, "this fit", "Use fewer trials or --orders.")
         self.by_trial = "trial" in rows.cells
         if self.by_trial and block_size:
             raise ConditioningError(
@@ -146,11 +152,17 @@ class Lineup:
         )
         names: dict[str, str] = {}
         spelt = {own: names.setdefault(folded(own), own) for own in dict.fromkeys(subject) if own}
+        summaries = {own for own in spelt if _SUMMARY.fullmatch(own)}
+        summaries = summaries if len(summaries) < len(spelt) else set()
         members: dict[str, dict[str, list[_Entry]]] = defaultdict(lambda: defaultdict(list))
         for i, (line, number) in enumerate(zip(rows.lines, self._numbers(), strict=True)):
             try:
                 if subject[i] == "":
                     raise ConditioningError("the subject is missing.")
+                if subject[i] in summaries:
+                    raise ConditioningError(
+                        f"{quoted(subject[i])} sums up the subjects. Remove it."
+                    )
                 own = only_group if group[i] is None else self._names.group(group[i])
                 index = None if phase[i] is None else self._names.phase(own, phase[i])
                 entry = _Entry(line, rows.responses[i], index, number, kind[i], us[i])

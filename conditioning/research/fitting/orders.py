@@ -29,7 +29,8 @@ def settled(
             "row for each trial, with its reinforcement."
         )
     types, refused = _types(schedule, drawn[0], known)
-    _check_numbering(schedule, types)
+    if not refused:
+        _check_numbering(schedule, types)
     places = np.array(list(types), np.int64)
     orders = drawn.copy()
     if len(types) < phase.trials:

@@ -4,8 +4,8 @@ A quasi-random sample picks the starts. Each step's gradient comes from one run 
 the neighbouring sets of parameters in its lanes.
 """
 
+import math
 from collections.abc import Callable, Sequence
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -16,17 +16,15 @@ from threadpoolctl import ThreadpoolController
 
 from conditioning.analysis.contrasts import CONFIDENCE
 from conditioning.errors import ConditioningError
+from conditioning.research.fitting.coordinates import STEP, Coordinates
 from conditioning.research.fitting.scales import Scale
-from conditioning.research.ranges import Range, Sobol
 from conditioning.rules.rule import Array
 
 STARTS = 5
-STEP = 1e-5  # For differences, in coordinates.
-_SAMPLED_FOR_EACH = 64  # Parameter.
 _EXPLORED = 48  # Sets in a round, for each parameter.
 _ROUNDS = 3
 _CHI_SQUARE = float(chdtri(1, 1 - CONFIDENCE))
-_INSET = 1e-6  # At a rate of exactly 0 nothing is learned, and there is no slope to follow.
+_DOORSTEP = 0.1  # In coordinates. A point this near an optimum, and nearly as good, has found it.
 _FAILED = 1e12
 _WIDEST = 30.0  # For the standardised intercept, slope and log noise.
 
@@ -34,38 +32,12 @@ _BLAS = ThreadpoolController()
 
 #: From [parameter, set] to [set, observation].
 Predict = Callable[[Array], Array]
+#: Where a descent ended: the misfit, and the point.
+End = tuple[float, Array]
 
 
-class Coordinates:
-    """The optimiser's view of the parameters: linear near zero, and logarithmic far from it."""
-
-    def __init__(self, free: Sequence[Range], seed: int) -> None:
-        self.free, self.seed = free, seed
-        units = [own.low if own.logarithmic else (own.high - own.low) / 20 for own in free]
-        self._units = np.array(units).reshape(-1, 1)
-        ends = np.array([(own.lowest, own.highest, own.low, own.high) for own in free], float)
-        ends = np.clip(ends.reshape(-1, 4), -1e12, 1e12)
-        self._ends, inset = ends[:, :2], np.array([_INSET, -_INSET] * 2)
-        self.bounds, self._plausible = np.hsplit(self.of(ends) + inset, 2)
-
-    def of(self, values: Array) -> Array:
-        return np.asarray(np.arcsinh(values / self._units))
-
-    def slopes(self, values: Array) -> Array:
-        return np.asarray(1 / np.hypot(values, self._units))
-
-    def values(self, points: Array) -> Array:
-        return np.asarray(
-            np.clip(np.sinh(points) * self._units, self._ends[:, :1], self._ends[:, 1:])
-        )
-
-    @cached_property
-    def sample(self) -> Array:
-        if not (count := len(self.free)):
-            return np.empty((0, 1))
-        low, high = self._plausible.T[..., None]
-        shares = Sobol(count, self.seed).take(_SAMPLED_FOR_EACH * count)
-        return np.asarray(low + shares * (high - low))
+class _Arrived(Exception):
+    """A descent has reached the end of an earlier one, whose index this carries."""
 
 
 class Optimum(NamedTuple):
@@ -124,15 +96,17 @@ class Search:
             self._explore(lenience)
         return self._coordinates.values(self._near(lenience)[: self._count])
 
-    def _from_starts(self, starts: int) -> list[tuple[float, Array]]:
+    def _from_starts(self, starts: int) -> list[End]:
         sample = self._coordinates.sample
-        misfits = self._in_pieces(self._squares, sample)
+        misfits = self._judged(self._squares, sample)
         if not (sound := np.flatnonzero(misfits < _FAILED)).size:
             raise ConditioningError(
                 "the model diverged for every set of values that was tried. Narrow the ranges."
             )
         chosen = _spread_out(sample, sound[np.argsort(misfits[sound], kind="stable")], starts)
-        found = [self._descend(self._completed(sample[:, i])) for i in chosen]
+        found: list[End] = []
+        for index in chosen:
+            found.append(self._descend(self._completed(sample[:, index]), found))
         if starts > 1 and self._count and _agreeing(found) == 1:
             found.append(self._descend(self._evolved(found, sample[:, np.argsort(misfits)])))
         return found
@@ -141,10 +115,15 @@ class Search:
         points, misfits = zip(*self._seen, strict=True)
         return np.hstack(points), np.hstack(misfits)
 
+    def _limit(self, least: float, chi_square: float) -> float:
+        """The misfit at which twice the log likelihood has fallen by `chi_square`."""
+        if self._extra:
+            return least + chi_square / 2
+        return least * math.exp(min(50, chi_square / len(self._y)))
+
     def _near(self, lenience: float) -> Array:
-        (points, misfits), critical = self._so_far(), _CHI_SQUARE * lenience
-        squares = self._least * np.exp(min(50, critical / len(self._y)))
-        limit = self._least + critical / 2 if self._extra else squares
+        points, misfits = self._so_far()
+        limit = self._limit(self._least, _CHI_SQUARE * lenience)
         return np.column_stack([self._point, points[:, misfits <= limit]])
 
     def _explore(self, lenience: float) -> None:
@@ -157,13 +136,15 @@ class Search:
         steps = random.normal(size=origins.shape) * 10 ** random.uniform(-2.5, 0, count)
         steps[self._count :] = 0
         tried = origins + steps + (origins - others) * random.random(count) ** 2
-        self._in_pieces(self._misfits, np.clip(tried, *self._bounds.T[..., None]))
+        self._judged(self._misfits, np.clip(tried, *self._bounds.T[..., None]))
 
-    def _in_pieces(self, judge: Callable[[Array], Array], points: Array) -> Array:
-        firsts = range(0, points.shape[1], self._at_once)
-        misfits = np.hstack([judge(points[:, i : i + self._at_once]) for i in firsts])
-        self._failed += int(np.count_nonzero(np.isnan(misfits)))
-        misfits = np.fmin(misfits, _FAILED)
+    def _judged(self, judge: Callable[[Array], Array], points: Array) -> Array:
+        if points.shape[1] > self._at_once:
+            pieces = np.array_split(points, -(-points.shape[1] // self._at_once), axis=1)
+            return np.hstack([self._judged(judge, own) for own in pieces])
+        if not (misfits := judge(points)).max() < _FAILED:
+            self._failed += int(np.isnan(misfits).sum())
+            misfits = np.fmin(misfits, _FAILED)
         if len(points) == len(self._bounds):
             self._seen.append((points, misfits))
         return misfits
@@ -181,7 +162,12 @@ class Search:
     def _misfits(self, points: Array) -> Array:
         if not self._extra:
             return self._squares(points)
-        z, extra = _standardised(self._responses(points))[0], points[self._count :, :, None]
+        # Points that differ from the first in the mapping alone share its run.
+        fresh = (points[: self._count] != points[: self._count, :1]).any(axis=0)
+        runs = np.where(fresh, fresh.cumsum(), 0)
+        fresh[0] = True
+        z = _standardised(self._responses(points[:, fresh]))[0][runs]
+        extra = points[self._count :, :, None]
         linear = self._centre + self._size * (extra[0] + extra[1] * z)
         return np.asarray(
             -self._scale.log_density(self._y, linear, extra[-1] + np.log(self._size)).sum(axis=1)
@@ -194,33 +180,45 @@ class Search:
         slope = z @ self._target / len(z)
         return np.append(point, [0, slope, 0.5 * np.log(1.001 - slope**2)][: self._extra])
 
-    def _descend(self, start: Array) -> tuple[float, Array]:
+    def _descend(self, start: Array, known: Sequence[End] = ()) -> End:
+        """Go downhill, until the bottom or the doorstep of one that is `known`."""
         count, (low, high) = len(start), self._bounds.T[..., None]
+        if not count:
+            return self._judged(self._misfits, start[:, None])[0], start
+        wall = _FAILED
 
         def misfit(point: Array) -> tuple[float, Array]:
+            nonlocal wall
             points = np.minimum(np.maximum(point[:, None] + self._steps, low), high)
-            own = self._in_pieces(self._misfits, points)
-            if own.max() == _FAILED:  # A wall low enough for the line search to back away from.
+            own = self._judged(self._misfits, points)
+            if wall == _FAILED:  # Low enough for the line search to back away from by degrees.
+                wall = min(own[0] + abs(own[0]) + 1, _FAILED)
+            if own.max() == _FAILED:
                 return min(own[0], wall), np.zeros(count)
+            for index, (least, bottom) in enumerate(known):
+                if (
+                    least <= own[0] <= self._limit(least, 1)
+                    and abs(point - bottom).max() < _DOORSTEP
+                ):
+                    raise _Arrived(index)
             apart = (points[:, 1 : count + 1] - points[:, count + 1 :]).diagonal()
             return own[0], (own[1 : count + 1] - own[count + 1 :]) / apart
 
-        first = self._in_pieces(self._misfits, start[:, None])[0]
-        wall = first + abs(first) + 1
-        if not count:
-            return first, start
-        options = {"ftol": 1e-11, "gtol": 1e-7, "maxiter": 300, "maxcor": 20}
-        found = minimize(
-            misfit, start, jac=True, method="L-BFGS-B", bounds=self._bounds, options=options
-        )
+        options = {"ftol": 1e-10, "gtol": 1e-7, "maxiter": 300, "maxcor": 20}
+        try:
+            found = minimize(
+                misfit, start, jac=True, method="L-BFGS-B", bounds=self._bounds, options=options
+            )
+        except _Arrived as arrival:
+            return known[int(arrival.args[0])]
         return float(found.fun), found.x
 
-    def _evolved(self, found: Sequence[tuple[float, Array]], ranked: Array) -> Array:
+    def _evolved(self, found: Sequence[End], ranked: Array) -> Array:
         """Where the starts disagree the surface is rough, and a search without gradients helps."""
         size = max(32, 8 * self._count)
         population = np.vstack([*(own[: self._count] for _, own in found), ranked.T])[:size]
         evolved = differential_evolution(
-            lambda points: self._in_pieces(self._squares, points),
+            lambda points: self._judged(self._squares, points),
             self._coordinates.bounds,
             init=population,
             maxiter=30,
@@ -271,6 +269,6 @@ def _spread_out(sample: Array, ranked: NDArray[np.intp], count: int) -> list[int
     return chosen
 
 
-def _agreeing(found: Sequence[tuple[float, Array]]) -> int:
+def _agreeing(found: Sequence[End]) -> int:
     least = min(misfit for misfit, _ in found)
     return sum(misfit <= least + 1e-5 * (1 + abs(least)) for misfit, _ in found)

@@ -56,13 +56,13 @@ def _singly(fit: Fit, fitted: Fitted) -> list[str]:
 
 
 def _comparison(fit: Fit) -> list[str]:
-    headings = {"count": "quantities", "aic": "AIC", "bic": "BIC"}
+    headings = {"quantities": "quantities", "aic": "AIC", "bic": "BIC"}
     if folds := fit.settings.folds:
         headings |= {"held_out": "held out", "behind": "behind", "behind_se": "SE"}
     rows = [["model", *headings.values()]]
     for row in fit.ranking:
         cells = ["-" if row[key] is None else f"{row[key]:z.1f}" for key in list(headings)[1:]]
-        rows.append([row["model"], str(row["count"]), *cells])
+        rows.append([row["model"], str(row["quantities"]), *cells])
     lines = [aligned(rows)]
     if folds:
         part = "subjects" if len(fit.units[0]) >= FEWEST_CLUSTERS else "responses"

@@ -7,8 +7,9 @@ from numpy.typing import NDArray
 from scipy.special import ndtri, stdtrit
 
 from conditioning.analysis.contrasts import CONFIDENCE
+from conditioning.research.fitting.coordinates import STEP, Coordinates
 from conditioning.research.fitting.scales import Scale
-from conditioning.research.fitting.search import STEP, Coordinates, Predict
+from conditioning.research.fitting.search import Predict
 from conditioning.rules.rule import Array
 
 FEWEST_CLUSTERS = 4
@@ -95,7 +96,8 @@ class Errors:
             information -= np.outer(shared, shared) / own
             along = (grid[1, 2] - grid[1, 0]) / (2 * k)
             pull -= np.outer(along, shared / own)
-        inverse = np.linalg.pinv(information, hermitian=True)
+        strengths, axes = np.linalg.eigh(information)
+        inverse = axes / np.maximum(strengths, 1e-12 / unit**2) @ axes.T
         tail, freedom = (1 + CONFIDENCE) / 2, max(1, len(y) - basis.shape[1])
         reach = stdtrit(freedom, tail) ** 2 * len(y) / freedom if scale.noisy else ndtri(tail) ** 2
         self._squares = [reach * inverse]

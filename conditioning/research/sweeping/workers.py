@@ -77,6 +77,8 @@ def on_cluster(job: Job, address: str) -> Iterator[Pool]:
     except (OSError, ValueError) as error:
         raise ConditioningError(f"no Dask scheduler answers at {address}: {error}") from None
     with client:
+        if not client.nthreads():
+            print(f"The cluster at {address} has no workers yet. Waiting.", file=sys.stderr)
         try:
             yield (
                 client.get_executor(pure=False),
