@@ -157,6 +157,12 @@ class Histories:
             self.codes[:, schedule.trials] = own
             if not self._live:
                 self._film(schedule if codes is None else _yoked(schedule), own, times)
+        # An opening that is the same for all is played for one block, and its end state copied.
+        self._shared = any(
+            self._alike(playlist) and not (schedule.phase.goals or self._uneven)
+            for schedule, _, playlist in self._phases[:1]
+        )
+        self._opening: Array | None = None
 
     def _film(self, schedule: Schedule, codes: Codes, times: NDArray[np.int64] | None) -> None:
         film = Film(self._opened.design, self._layout, schedule)
@@ -170,10 +176,17 @@ class Histories:
         if self._phases and not (self._uneven or schedule.phase.goals):
             # Phases that need nothing done between them are played in one go.
             before, earlier, played = self._phases[-1]
-            if before.silent == schedule.silent and not before.phase.goals:
+            parting = self._alike(played) and not self._alike(playlist) and not self._phases[1:]
+            if before.silent == schedule.silent and not (before.phase.goals or parting):
                 playlist = np.hstack([played, playlist + len(earlier.episodes)])
                 schedule, reel = self._phases.pop()[0], spliced(earlier, reel)
         self._phases.append((schedule, reel, np.ascontiguousarray(playlist)))
+
+    def _alike(self, playlist: Codes) -> bool:
+        """Whether several subjects that start alike stay so through this playlist."""
+        return (
+            len(playlist) > 1 and not self._layout.draws and bool((playlist == playlist[0]).all())
+        )
 
     @property
     def work(self) -> int:
@@ -218,11 +231,17 @@ class Histories:
             self._sheets[lanes] = measures, self.channels.sheet(measures, records)
         measures, sheet = self._sheets[lanes]
         stopped = []
-        for schedule, reel, playlist in self._phases:
+        for index, (schedule, reel, playlist) in enumerate(self._phases):
+            machine.lesion(schedule.silent)
+            opening, kept = self._shared and not index, self._opening
+            if opening and rows.start and kept is not None and kept.shape == machine.state.shape:
+                machine.state[:] = kept  # The sheet still has its responses.
+                continue
             goals = schedule.phase.goals
             task = new_task(lanes if goals else len(numbers), schedule.first_trial, goals)
-            machine.lesion(schedule.silent)
             machine.play(reel, playlist[rows], sheet, task)
+            if opening and rows.stop < len(self._numbers):
+                self._opening = machine.state.copy()
             if goals or self._uneven:
                 reached = task.cursors["trial"].repeat(lanes // len(task.cursors))
                 stopped.append((schedule.trials, reached))
@@ -231,7 +250,7 @@ class Histories:
             np.copyto(measures[own], 0, where=mask[:, None])
         responses, diverged = self._summed(measures), None
         if self._stability.in_doubt(responses):
-            diverged = np.zeros(lanes, bool)
+            diverged, self._opening = np.zeros(lanes, bool), None
             for lane, *_ in self._stability.diverged(machine.as_set(), responses, range(lanes)):
                 diverged[lane] = True
             measures[..., diverged], diverged = np.nan, diverged.reshape(shape)
@@ -248,14 +267,14 @@ class Histories:
             cohort = self._opened.alone(values[:, 0]).run(
                 self.group, range(number, number + 1), silent
             )
-        self.codes[rows], diverged = cohort.codes, np.isnan(cohort.responses).any(axis=0)[:, None]
+        self.codes[rows], diverged = cohort.codes, np.array([[np.isnan(cohort.responses).any()]])
         np.copyto(cohort.measures, np.nan, where=(cohort.codes.T == NOT_GIVEN)[:, None])
         measures = cohort.measures[..., None]
         return measures, self._summed(measures), diverged
 
     def given(self, block: Block) -> Codes:
         """The trials that the first subject of the latest block had, under its first set."""
-        lost = block.diverged is not None and block.diverged[0, 0]
+        lost = block.diverged is not None and block.diverged.flat[0]
         spared = np.isnan(block.responses[:, 0, 0]) & (not lost)
         return np.where(spared, NOT_GIVEN, self.codes[block.subjects.start])
 

@@ -39,8 +39,8 @@ class Range:
     def at(self, shares: Array) -> Array:
         """The values at these shares of the way, from 0 to 1."""
         if self.listed:
-            count = len(self.listed)
-            return np.array(self.listed)[np.minimum((shares * count).astype(int), count - 1)]
+            places = (shares * len(self.listed)).astype(int)
+            return np.asarray(np.take(self.listed, places, mode="clip"))
         if self.whole:
             counted: Array = np.floor(self.low + shares * (self.high - self.low + 1))
             return counted.clip(max=self.high)

@@ -48,6 +48,17 @@ def test_each_set_gives_the_responses_of_its_own_run(phases, name, context, sets
     assert ours[~np.isnan(ours)] == pytest.approx(expected.dropna().to_numpy(), abs=1e-12)
 
 
+@pytest.mark.parametrize("name", ["rescorla-wagner", "hampson"])
+def test_subjects_that_share_an_opening_part_ways_after_it(name):
+    design, circuit = cn.Design({"g": ["9 A+", "2 AB+3", "4 BC+3 / 4 AC-"]}), cn.model(name)
+    histories = Histories(opened(design, circuit, ranges(circuit, "alpha"), 1), "g", range(3))
+    alphas = np.linspace(0.1, 0.9, 900)
+    found = histories.responses(alphas[None])
+    for column in (0, 899):
+        run = cn.run(design, cn.model(name, alpha=alphas[column]), subjects=3).responses
+        assert found[..., column].T.ravel() == pytest.approx(run.response.to_numpy(), abs=1e-12)
+
+
 def test_a_lesion_between_phases_applies_to_every_set():
     design = cn.Design({"g": ["3 A+", {"trials": "3 A+", "inactivate": "teaching"}, "3 A+"]})
     circuit = cn.model("rescorla-wagner", beta=1, beta_off=1)

@@ -84,6 +84,12 @@ def test_lambda_takes_the_place_of_the_slope():
     assert fit.circuit().graph["parameters"]["lambda"] == fit.parameters["lambda"]
 
 
+def test_a_models_own_noise_is_kept_apart_from_that_of_the_data():
+    table = cn.fit(MIXED, observed(MIXED, 0.01, name="kalman"), "kalman", "noise").table
+    values = table.set_index("parameter").value
+    assert values[["noise", "residual noise"]].tolist() == pytest.approx([1, 0.01], rel=0.2)
+
+
 def test_each_subject_gets_its_own_values():
     alphas = [0.1, 0.3, 0.8]
     table = cn.fit(MIXED, observed(MIXED, 0, 3, alpha=alphas), RW, "alpha", each=True).table

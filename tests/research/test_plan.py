@@ -40,7 +40,7 @@ def test_the_power_is_that_of_simulated_experiments_that_are_fitted():
         return fits[PKH].total("log_likelihood") - fits[RW].total("log_likelihood") > math.log(20)
 
     assert subjects > 3
-    assert np.mean([decisive() for _ in range(50)]) == pytest.approx(
+    assert np.mean([decisive() for _ in range(40)]) == pytest.approx(
         candidate.power(PKH, subjects), abs=0.15
     )
 

@@ -46,7 +46,7 @@ def test_each_set_gets_the_verdict_of_check(paradigm, name, vary):
     names = [own.name for own in found.sets.free]
     for _, row in found.table.iterrows():
         verdict = cn.check(paradigm, cn.model(name, **row[names]), subjects=3, seed=2)
-        assert (row.holds, row.scale) == (verdict.holds, pytest.approx(verdict.scale))
+        assert (row.holds, row["response scale"]) == (verdict.holds, pytest.approx(verdict.scale))
         for contrast in verdict.contrasts:
             assert row[contrast.claim] == pytest.approx(contrast.difference, abs=1e-12)
 
@@ -57,13 +57,15 @@ def test_noisy_claims_hold_where_check_says_so(relation):
 
     design = cn.Design({"a": ["9 A+50% / 9 B+35%", "A? / B?"], "b": ["9 A+10%", "A?"]})
     claim = f"a[A?] - a[B?] {relation} b[A?, 2]"
-    table = cn.sweep(design, RW, "alpha=0.01:1:log", claims=claim, steps=6, subjects=30).table
+    found = cn.sweep(design, RW, "alpha=0.01:1:log", claims=claim, steps=6, subjects=30)
+    table = found.table
     verdicts = [
         cn.check(claimed(design, [claim]), cn.model(RW, alpha=alpha), subjects=30).holds
         for alpha in table.alpha
     ]
     assert table.holds.tolist() == verdicts
     assert "unsure" in set(table.outcome)
+    assert "unsure" in found.plot().legends[0].texts[0].get_text()
 
 
 def test_a_grid_maps_the_closed_form():

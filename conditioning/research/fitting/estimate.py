@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from conditioning.design.design import Design
+from conditioning.errors import ConditioningError
 from conditioning.research.entrants import Entrant
 from conditioning.research.fitting.coordinates import Coordinates
 from conditioning.research.fitting.lineup import Subject
@@ -70,6 +71,12 @@ class Fitter:
         self, design: Design, entrant: Entrant, scale: Scale, starts: int, orders: int, seed: int
     ) -> None:
         self.entrant, self.scale, self._starts, self._orders = entrant, scale, starts, orders
+        for own in entrant.free:
+            if own.name in ("intercept", "slope"):
+                raise ConditioningError(
+                    f"{entrant.name}: the response's mapping has a {own.name!r} too. Rename the "
+                    "circuit's parameter."
+                )
         self._opened = opened(design, entrant.circuit, entrant.free, seed)
         self._coordinates = Coordinates(entrant.free, seed)
         #: Called before each run, so that a progress bar can show signs of life in a long fit.
@@ -152,7 +159,7 @@ class Fitter:
             dict(zip(names, best.values.tolist(), strict=False)),
             products,
             {"intercept": best.intercept, "slope": best.slope}
-            | ({"noise": math.exp(best.spread)} if self.scale.noisy else {}),
+            | ({"residual noise": math.exp(best.spread)} if self.scale.noisy else {}),
             intervals,
             list(bounded),
             float(self.scale.log_density(y, linear, np.array(best.spread)).sum()),

@@ -140,7 +140,7 @@ class Count(Scale):
 
     def draw(self, x: Array, unit: float, noise: float, random: np.random.Generator) -> Array:
         gain = random.gamma(noise**-2, noise**2, x.shape) if noise else 1
-        return 1.0 * random.poisson(gain * np.exp(0.5 + 2 * np.minimum(x / unit, 10)))
+        return np.asarray(random.poisson(gain * np.exp(0.5 + 2 * np.minimum(x / unit, 10))), float)
 
 
 SCALES = {

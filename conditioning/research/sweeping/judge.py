@@ -62,7 +62,7 @@ class Judge:
         self.columns = [
             *names,
             *map(str, self.measures),
-            *["scale"] * bool(self.claims),
+            *["response scale"] * bool(self.claims),
             *self.claims,
         ]
         self.dtype = np.dtype([("outcome", np.uint8), ("numbers", float, (len(self.columns),))])

@@ -56,7 +56,7 @@ class Sets:
             return own.at(np.linspace(0, 1, bins + 1))
         values = self.axes[index] if self.axes else np.unique(own.at(np.linspace(0, 1, 1000)))
         if len(values) == 1:
-            return values + np.array([-0.5, 0.5])
+            return np.array([values[0] - 0.5, values[0] + 0.5])
         values = np.log(values) if own.logarithmic else values
         middles = (values[1:] + values[:-1]) / 2
         edges = np.hstack([2 * values[0] - middles[0], middles, 2 * values[-1] - middles[-1]])

@@ -100,20 +100,19 @@ class Sweep:
         return {"sets": self.sets.count, **share, "outcomes": outcomes, "spans": spans}
 
     def _maps(self, axes: list[tuple[int, ...]], bins: int) -> list[tuple[list[Array], Array]]:
-        """For each set of parameters: the cells' edges, and the mean in each cell of whether the
-        signature holds, or else of the first measure."""
+        """For each set of parameters: the cells' edges, and two means in each cell. One is of
+        whether the signature holds, or else of the first measure. The other is of being unsure."""
         edges = [[self.sets.edges(i, bins) for i in own] for own in axes]
-        sums = [np.zeros((2, *(len(each) - 1 for each in own))) for own in edges]
+        sums = [np.zeros((3, *(len(each) - 1 for each in own))) for own in edges]
         for rows in self._chunks():
             rows = rows if self.tested else rows[rows["outcome"] != DIVERGED]
-            numbers = rows["numbers"]
-            shown = rows["outcome"] == HOLDS if self.tested else numbers[:, len(self.sets.free)]
+            numbers, outcomes = rows["numbers"], rows["outcome"]
+            shown = outcomes == HOLDS if self.tested else numbers[:, len(self.sets.free)]
             for own, cells, total in zip(axes, edges, sums, strict=True):
-                total += [
-                    np.histogramdd(numbers[:, own], cells, weights=w)[0] for w in (shown, None)
-                ]
+                for layer, weights in zip(total, (shown, outcomes == UNSURE, None), strict=True):
+                    layer += np.histogramdd(numbers[:, own], cells, weights=weights)[0]
         with np.errstate(invalid="ignore"):
-            return [(own, total / count) for own, (total, count) in zip(edges, sums, strict=True)]
+            return [(own, total[:2] / total[2]) for own, total in zip(edges, sums, strict=True)]
 
     def plot(self) -> "Figure":
         """A map for each pair of parameters. Of more than four, those that matter most."""
@@ -121,11 +120,11 @@ class Sweep:
 
         free, chosen, heading = self.sets.free, list(range(len(self.sets.free))), self.heading
         if len(chosen) > _MOST_MAPPED:
-            effects = [np.nanstd(own) for _, own in self._maps([(i,) for i in chosen], 4)]
+            effects = [np.nanstd(own[0]) for _, own in self._maps([(i,) for i in chosen], 4)]
             chosen = sorted(np.argsort(effects)[-_MOST_MAPPED:].tolist())
             heading += f": the {_MOST_MAPPED} of {len(free)} parameters that matter most"
         axes = list(combinations(chosen, min(2, len(chosen))))
-        bins = int(np.clip((self.sets.count / 16) ** (1 / len(axes[0])), 2, 60))
+        bins = int(np.clip((self.sets.count / 16) ** (1 / len(axes[0])), 4, 60))
         panels = [
             ([(free[i].name, free[i].logarithmic) for i in own], *cells)
             for own, cells in zip(axes, self._maps(axes, bins), strict=True)
