@@ -17,7 +17,7 @@ from playwright.sync_api import Page, sync_playwright
 
 from conditioning.models import THEORIES
 
-MOVES, VISITORS, LONG_RUNS = 7, 20, 4
+MOVES, VISITORS, LONG_RUNS = 5, 20, 4
 
 # Milliseconds from a slider's event to the frame after the first drawing, and after the full one.
 REDRAW = """async (step) => {

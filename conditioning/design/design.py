@@ -239,8 +239,9 @@ def place_of(group: str, phase: str | int) -> str:
 
 def read_toml(text: str) -> dict[str, Any]:
     try:
-        # Text pasted from a web page has spaces that look ordinary but that TOML refuses.
-        return tomllib.loads(text.replace("\N{NO-BREAK SPACE}", " "))
+        # Text pasted from a web page has fences, and spaces that only look ordinary.
+        plain = text.replace("\N{NO-BREAK SPACE}", " ")
+        return tomllib.loads(re.sub(r"\A(\s*)```\w*|```\s*\Z", r"\1", plain))
     except (ValueError, RecursionError) as error:
         reason = "it is nested too deeply" if isinstance(error, RecursionError) else str(error)
     if line := re.search(r"at line (\d+)", reason):

@@ -12,6 +12,7 @@ from conditioning.files import AnyPath
 
 _GROUP_HEADINGS = ("group", "groups", "condition", "conditions")
 _REMARKS = re.compile("(note|remark|comment|description)s?", re.IGNORECASE)
+_RULE = re.compile(":?-{3,}:?")  # Under the header of a Markdown table.
 _MOST_TEXT = 2**20
 _BRACKETED = re.compile(r"\([^()]*\)")
 _PAUSE = re.compile(r"(rest|wait)\b", re.IGNORECASE)
@@ -21,7 +22,7 @@ def read_design_table(path: AnyPath, reinforcers: Collection[str]) -> dict[str, 
     rows = [
         (number, [cells[0], *map(_typed, cells[1:])])
         for number, cells in _groups_first(read_sheet(path, separators="\t;|,").rows)
-        if not cells[0].startswith(("# ", "```"))
+        if not cells[0].startswith(("# ", "```")) and not all(map(_RULE.fullmatch, cells))
     ]
     if sum(len(cell) for _, cells in rows for cell in cells) > _MOST_TEXT:
         raise ConditioningError(f"the table has more than the limit of {_MOST_TEXT:,} characters.")

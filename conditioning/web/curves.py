@@ -16,7 +16,7 @@ from conditioning.web.effort import forecast
 from conditioning.web.screen import Screen, Theory, check_size
 from conditioning.world.schedule import plan
 
-_DRAFT_SECONDS = 0.05
+_DRAFT_SECONDS = 0.035
 _ACQUISITION = 300  # Trials, about, that a verdict spends on finding the scale of responses.
 
 

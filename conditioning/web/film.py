@@ -159,8 +159,9 @@ def _arrow(
         found |= {"source": line.edge.source, "row": line.source_row, "units": line.units}
         found |= {"weights": own.round(4), "place": arrow.label_place}
         box = boxes[line.edge.source or ""]
-        if line.source_row is not None and arrow.points[0, 1] != box.row(line.source_row):
-            # The line could not set out from its unit's row, so the number stays beside the unit.
+        heights = np.array([arrow.points[0, 1], arrow.label_place[1]])
+        if line.source_row is not None and (abs(heights - box.row(line.source_row)) > 0.1).any():
+            # The line does not run level with its unit's row, so the number stays beside the unit.
             found |= {"place": (box.x + 0.4, box.row(line.source_row)), "inside": True}
     return found
 
@@ -173,12 +174,12 @@ def _table(history: History) -> Iterator[dict[str, Any]]:
         if tuple(sources[:count]) == layout.vocabulary.cues and len(targets) <= _MOST_ROWS:
             for j, target in enumerate(targets):
                 name = f"{edge.name} weight" + f" to {target}" * (len(targets) > 1)
-                yield {"name": name, "learned": True, "values": weights[:, :count, j].round(4)}
+                yield {"name": name, "node": None, "values": weights[:, :count, j].round(4)}
     for node in layout.wiring.circuit:
         part = layout.wiring.parts[node]
         if part.axes["units"] in ("cues", "events") and not part.senses:
             yield {
                 "name": node,
-                "learned": False,
+                "node": node,
                 "values": history.values(node)[:, :count].round(4),
             }

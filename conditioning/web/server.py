@@ -6,7 +6,7 @@ import json
 import mimetypes
 import socket
 from collections.abc import AsyncIterator, Callable
-from contextlib import asynccontextmanager, suppress
+from contextlib import asynccontextmanager, nullcontext, suppress
 from typing import Any
 
 import uvicorn
@@ -23,6 +23,7 @@ from conditioning.web import limits
 from conditioning.web.workers import Pool, Reply
 
 _MISJUDGED = 10  # Seconds after which a run that seemed quick starts again among the long ones.
+_UNHURRIED = ("verdict", "download")  # These leave a worker free for curves.
 _COLUMN_SECONDS = 600
 _HEADERS = [
     ("content-security-policy", "default-src 'self'; frame-ancestors 'none'; base-uri 'none'"),
@@ -38,6 +39,7 @@ class Lab:
         self.quick, self.patient = Pool(workers, patient=False), Pool(workers, patient=True)
         self._columns: dict[bytes, Reply] = {}
         self._scoring = asyncio.Lock()
+        self._sidelines = asyncio.Semaphore(max(1, workers - 1))
 
     async def respond(self, request: Request) -> Response:
         # Another site's page cannot send this type without a leave that is never given.
@@ -49,11 +51,15 @@ class Lab:
             return Response(status_code=400)
         gone = asyncio.ensure_future(request.receive())  # All that can follow is a disconnection.
         try:
+            async with self._sidelines if job in _UNHURRIED else nullcontext():
+                reply = await self.quick.ask(job, body, _MISJUDGED, gone)
             reply = (
-                await self.quick.ask(job, body, _MISJUDGED, gone)
+                reply
                 or (await self._column(body) if job == "column" and not gone.done() else None)
                 or await self.patient.ask(job, body, limits.SECONDS, gone)
             )
+        except asyncio.CancelledError:
+            reply = Reply.refusal(503, "the server was stopped. Your work is kept in this tab.")
         finally:
             gone.cancel()
         late = f"this was stopped at the lab's limit of {limits.SECONDS} s. Use fewer subjects."

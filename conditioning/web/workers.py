@@ -1,6 +1,7 @@
 """Processes that do the visitors' work, and that can be stopped in the middle of it."""
 
 import asyncio
+import gc
 import json
 import multiprocessing
 import signal
@@ -32,17 +33,19 @@ class Reply(NamedTuple):
 def _work(pipe: Any, patient: bool) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl+C is for the server, which ends this.
     if patient:
-        psutil.Process().nice(getattr(psutil, "BELOW_NORMAL_PRIORITY_CLASS", 15))
+        psutil.Process().nice(getattr(psutil, "BELOW_NORMAL_PRIORITY_CLASS", 5))
     tqdm.set_lock(threading.RLock())  # Its own is the system's, and would outlive a stopped worker.
     from conditioning.web.jobs import answer, warm_up
 
     if not patient:
         warm_up()
+    gc.freeze()
     with suppress(EOFError, ConnectionError):
         pipe.send("ready")
         while True:
             job, body = pipe.recv()
             pipe.send(answer(job, body, patient))
+            gc.collect()
 
 
 class _Worker:
@@ -69,8 +72,12 @@ class _Worker:
 
         return asyncio.wrap_future(self._thread.submit(exchange, self._pipe))
 
-    def stop(self) -> None:
+    def stop(self, seconds: float = 0) -> None:
+        """Given `seconds`, an idle process first has that long to leave by itself."""
         if self._process:
+            if seconds:
+                self._thread.submit(self._pipe.close)
+                self._process.join(seconds)
             self._process.kill()
             self._process.join()
             self._process = None
@@ -89,7 +96,7 @@ class Pool:
 
     def stop(self) -> None:
         for worker in self._workers:
-            worker.stop()
+            worker.stop(1)
 
     async def ask(
         self, job: str, body: bytes, seconds: float, gone: "asyncio.Future[Any]"

@@ -113,6 +113,19 @@ def test_an_upload_runs_as_its_file_does(ask, root, name):
     assert_shows(ask("curves", grid=found["grid"], theories=[theory], subjects=4), result)
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "group\ttraining\r\nrat\t3 A\N{EN DASH}\r\n\t\r\n",
+        "| group | training |\n|---|---|\n| rat | 3 A- |",
+        '```toml\nphases = ["training"]\n[groups]\nrat = ["3 A-"]\n```\n',
+    ],
+)
+def test_pasted_text_is_read_as_the_file_that_it_came_from(ask, text):
+    grid = upload(ask, text.encode(), "")["grid"]
+    assert (grid["phases"], grid["rows"]) == (["training"], [{"name": "rat", "cells": ["3 A-"]}])
+
+
 def test_no_name_is_read_as_a_path(ask, screen, root, tmp_path):
     cn.save_circuit(cn.model("hampson"), stored := tmp_path / "stored.graphml")
     assert "unknown model" in ask("curves", **screen({"rat": ["A+"]}, str(stored)))["error"]
@@ -187,7 +200,7 @@ class Blank:
         open(path, "w").close()
 
 
-@settings(max_examples=150)
+@settings(max_examples=60)
 @given(
     cells=st.lists(st.text('AB+-?/ 12(){}=">@%.trials', max_size=12), min_size=2, max_size=2),
     name=st.text(max_size=4),

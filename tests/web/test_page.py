@@ -89,13 +89,13 @@ def test_a_whole_lesson_by_keyboard(visit):
     press("Enter")
     tab_to(page, "part-feedback")
     press("Space")
-    shows(page, "blocking, B?: 6.000")
+    shows(page, "blocking, B?: 24.000")  # 0.3 a trial: 20 for B, and 60 for the context.
     shows(page, "blocking, B?: 0.000", figure=1)
     expect(page.locator("#diagram [data-part=feedback]")).to_have_class("silent")
 
     tab_to(page, "forward")
     press("Enter")
-    expect(page.locator("#diagram .weight[data-unit=A]")).to_have_text("0.30")
+    expect(page.locator("#diagram .weight[data-unit=A]")).to_have_text("+0.30")
     tab_to(page, "choose", "Shift+Tab")
     press("Enter")
     while page.evaluate("document.activeElement.value") != "mackintosh":
@@ -120,7 +120,9 @@ def test_playing_recruits_a_detector_and_a_click_on_the_hippocampus_loses_the_me
     page = visit()
     page.select_option("#paradigm", "flashbulb")
     page.click("#theory-hampson")
-    expect(page.locator("#moment")).to_contain_text("hampson · trial 1 of 79, event: ABC+4")
+    expect(page.locator("#moment")).to_contain_text(
+        "1 of 79, event: ABC+4, response 0.00 · hampson"
+    )
     expect(page.locator(".verdict").first).to_have_text("● shown")
     detector = page.locator("[data-part=hippocampus] .row")
     expect(detector).to_be_hidden()

@@ -47,12 +47,20 @@ class Figure {
 
   receive(answer, latest) {
     if (answer.panels) this.answer = answer;
+    if (answer.panels || latest) this.caption(answer);
     if (latest) this.settle(answer);
     if (answer.panels) draw(this.name);
   }
 
+  caption({ panels, label, subjects }) {
+    const all = this.asked.subjects;
+    this.parts.label.textContent = label ?? this.name;
+    this.parts.cohort.textContent = !panels ? "not run"
+      : subjects < all ? `the first ${subjects} of ${all} subjects; the rest are running…` : "";
+  }
+
   settle(answer) {
-    const { label, cohort, error, plot } = this.parts;
+    const { error, plot } = this.parts;
     const partial = answer.subjects < this.asked.subjects;
     this.mistakes = answer.mistakes ?? [];
     mark([...figures.values()].flatMap((own) => own.mistakes));
@@ -61,9 +69,6 @@ class Figure {
     plot.classList.toggle("stale", !answer.panels);
     this.details.hidden = !answer.panels;
     error.textContent = answer.error ?? "";
-    label.textContent = answer.label ?? this.name;
-    cohort.textContent = !answer.panels ? "not run"
-      : partial ? `the first ${answer.subjects} of ${this.asked.subjects} subjects; the rest are running…` : "";
     if (partial) this.slow.ask("curves", this.asked, (whole, latest) => latest && this.receive(whole, true), SETTLING);
     else if (answer.panels && this.asked.paradigm) {
       this.slow.ask("verdict", this.asked, (verdict, latest) => latest && this.judge(verdict), SETTLING);

@@ -22,12 +22,12 @@ function show() {
   paint(now);
   const phase = trial && (typeof trial.phase === "number" ? `phase ${trial.phase}` : trial.phase);
   const outcome = trial?.type.includes("%") ? (trial.reinforcement ? " with the US" : " without the US") : "";
-  $("moment").replaceChildren(html("b", {}, film.label), ...(trial
-    ? [` · trial ${now + 1} of ${count}, ${phase}: `, html("b", {}, trial.type), `${outcome}, response ${fixed(trial.response)}`]
-    : [" · after the last trial"]));
+  $("moment").replaceChildren(...(trial
+    ? [`Trial ${now + 1} of ${count}, ${phase}: `, html("b", {}, trial.type), `${outcome}, response ${fixed(trial.response)}`]
+    : ["After the last trial"]), html("span", { class: "note" }, ` · ${film.label}`));
   set($("trial"), { "aria-valuetext": $("moment").textContent });
-  const rows = film.table.map(({ name, learned, values }) =>
-    [name, ...values[now].map((value) => (learned || trial ? fixed(value) : "–"))]);
+  const rows = film.table.map(({ name, node, values }) =>
+    [name, ...values[now].map((value) => (!node || (trial && !trial.silent.includes(node)) ? fixed(value) : "–"))]);
   $("readout").replaceChildren(...(rows.length && film.cues.length ? tableOf(["", ...film.cues], rows) : []));
   const alike = (other) => other.phase === trial.phase && other.type === trial.type;
   ring(trial && { ...trial, label: film.label, group: film.group, number: film.trials.slice(0, now + 1).filter(alike).length });
@@ -54,7 +54,7 @@ function receive(answer, group) {
   paint = drawDiagram($("diagram"), film);
   $("trial").max = film.trials.length;
   $("key").replaceChildren(...key(film));
-  $("circuit-note").textContent = `Weights as the trial begins. Gold is activity${film.ticks ? ", averaged until the US is due" : ""}, and blue is below zero. Click a part to lesion it.`;
+  $("circuit-note").textContent = `Weights as the trial begins. Gold is activity${film.ticks ? ", averaged until the US is due" : ""}; blue is below 0. Click to lesion.`;
   show();
 }
 

@@ -49,7 +49,7 @@ function arrow(own, film, heaviest) {
     line.restyle(own.kind, 1.4 + 1.4 * own.strength);
     return { group, show() {} };
   }
-  const [x, y, size] = [own.place[0] * INCH, -own.place[1] * INCH, own.inside ? 18 : 21];
+  const [x, y, size] = [own.place[0] * INCH, -own.place[1] * INCH, own.inside ? 17 : 20];
   // A layer too large for rows shows its strongest weight, under that unit's name.
   const unit = own.row === null && svg("text", { x, y: y - 24, "font-size": 17 }, shortened(own.units[0], 12));
   const [plate, number] = [svg("rect", { y: y - 10, height: 20, rx: 4, fill: "white" }), svg("text", { x, y, "font-size": size })];
@@ -60,8 +60,8 @@ function arrow(own, film, heaviest) {
     show(step) {
       const weight = own.weights[step];
       line.restyle(kindOf(weight), 1.4 + (11 * Math.abs(weight)) / heaviest);
-      number.textContent = fixed(weight);
-      const wide = 0.66 * size * number.textContent.length;
+      number.textContent = (weight >= 0.005 ? "+" : "") + fixed(weight); // Or its line could pass for a minus.
+      const wide = 0.68 * size * number.textContent.length;
       set(plate, { x: x - wide / 2, width: wide });
       for (const element of [group, label]) element.classList.toggle("absent", !!counts && own.row >= counts[step]);
     },
