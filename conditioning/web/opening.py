@@ -50,6 +50,7 @@ def contents(_: Table, patient: bool) -> dict[str, Any]:
                 "name": name,
                 "about": (inspect.getdoc(recipe) or "").partition("\n")[0],
                 "theory": name in THEORIES,
+                "ticks": model(name).graph.get("frames") == "ticks",
                 "allowance": ALLOWANCES.get(name, {}),
             }
             for name, recipe in MODELS.items()

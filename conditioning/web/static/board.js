@@ -62,9 +62,10 @@ export async function score() {
   if (scoring) return;
   scoring = true;
   const failures = [];
-  for (const [x, { name }] of theories.entries()) {
+  const quickFirst = [...theories.entries()].sort(([, a], [, b]) => a.ticks - b.ticks);
+  for (const [x, { name }] of quickFirst) {
     if (scored.has(x) || $("scoreboard").hidden) continue;
-    $("scoring").textContent = `Running ${name}, theory ${x + 1} of ${theories.length}…`;
+    $("scoring").textContent = `Running ${name}, theory ${scored.size + 1} of ${theories.length}…`;
     await ask("column", { name }).then((column) => fill(x, column), (error) => failures.push(`${name}: ${error.message}`));
   }
   $("scoring").textContent = failures[0] ?? "";
