@@ -64,7 +64,7 @@ def parse_circuit(text: str) -> Circuit:
     for _, _, attributes in circuit.edges(data=True):
         attributes.pop("id", None)  # Graph editors number the edges.
     Wiring(circuit)
-    return circuit
+    return Circuit(circuit)
 
 
 def _convert(circuit: Circuit, convert: Callable[[Any], Any]) -> None:

@@ -11,7 +11,7 @@ from conditioning.circuit.part import ON_STIMULI, SENSED, Absent, Inlet, Part, r
 from conditioning.circuit.parts import Circuit, edge_name, parts
 from conditioning.errors import ConditioningError, at, nearest, quoted, unknown
 from conditioning.rules import RULES, Port, Synapse
-from conditioning.rules.rule import Borrowed
+from conditioning.rules.rule import Borrowed, Scratch
 
 GRAINS = ("trials", "periods", "sequences", "ticks")
 _GRAPH: dict[str, type[Collection[Any]]] = {
@@ -180,6 +180,12 @@ class Wiring:
             needs[part] = [edge for port in read for edge in feeding.get(part.inlet(port), ())]
             if part.source is not None and not part.delayed:
                 needs[part].append(self.parts[part.source])
+            needs[part] += [  # What a lender works out within the frame must be there to read.
+                self.parts[lender]
+                for name, lender in part.lenders.items()
+                if name in part.rule.arguments.get("respond", ())
+                and isinstance(self.parts[lender].rule.variables[name], Scratch)
+            ]
         return needs
 
     def _delay_recurrent_edges(self) -> None:
