@@ -58,14 +58,19 @@ class Experiment:
 
     def points(self, responses: Sequence[Array]) -> Array:
         """The simulated points in the order of `observed`, from each group's [step, subject]."""
+        means: Array = self.points_by_subject(responses).mean(axis=1)
+        return means
+
+    def points_by_subject(self, responses: Sequence[Array]) -> Array:
+        """[point, subject]"""
         values = defaultdict(list)
         for group, own in zip(self.groups, responses, strict=True):
             for probe, trials in group.recorded.items():
                 rows = np.add.outer([start for start, _ in trials], np.arange(len(probe.steps)))
-                means = MEASURES[self.measure](probe, own[rows]).mean(axis=1)
-                for (_, point), mean in zip(trials, means.tolist(), strict=True):
-                    values[point].append(mean)
-        return np.array([math.fsum(values[point]) / len(values[point]) for point in self.observed])
+                measured = MEASURES[self.measure](probe, own[rows])
+                for (_, point), each in zip(trials, measured, strict=True):
+                    values[point].append(each)
+        return np.array([np.mean(values[point], axis=0) for point in self.observed])
 
     def score(self, simulated: Array) -> float:
         observed = np.array(list(self.observed.values()))

@@ -104,6 +104,11 @@ class Scoreboard:
         ]
         return board(rows, [f"{own} ({self.shown(own)})" for own in self.columns], self.heading)
 
+    def _repr_html_(self) -> str:
+        from conditioning.report.notebook import show_scoreboard
+
+        return show_scoreboard(self)
+
     def _row(self, paradigm: Paradigm) -> list[Cell]:
         return [self.cells[paradigm.name, column] for column in self.columns]
 

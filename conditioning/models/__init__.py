@@ -13,6 +13,7 @@ from conditioning.models.aplysia import aplysia
 from conditioning.models.associator import associator
 from conditioning.models.backpropagation import backpropagation
 from conditioning.models.categories import configural_cue, sigmoid_network
+from conditioning.models.chimera import chimera
 from conditioning.models.hampson import hampson
 from conditioning.models.instances import nearest_neighbour, pattern_memory
 from conditioning.models.occasion_setter import occasion_setter
@@ -44,6 +45,7 @@ THEORIES: dict[str, Callable[..., Circuit]] = {
     "heidi-2022": relational.heidi_2022,
     "anccr": relational.anccr,
     "hampson": hampson,
+    "chimera": chimera,
 }
 MODELS: dict[str, Callable[..., Circuit]] = {
     **THEORIES,

@@ -1,0 +1,29 @@
+"""Which passes survive other seeds and trial counts: python benchmarks/survival.py [MODEL]"""
+
+import sys
+
+from conditioning.analysis.checking import Examiner
+from conditioning.analysis.paradigm import catalogue
+from conditioning.analysis.scoreboard import SUBJECTS, entrant
+
+SEEDS = range(1, 21)
+
+
+def passes(model: str, seed: int, trials: float) -> set[str]:
+    examiner = Examiner(entrant(model), SUBJECTS, seed)
+    chosen = [own for own in catalogue().values() if own.family or own.core]
+    return {own.name for own in chosen if examiner.verdict(own, trials).holds}
+
+
+def main(model: str = "chimera") -> None:
+    board = {name for name, own in catalogue().items() if own.family}
+    by_seed = [passes(model, seed, 1) for seed in SEEDS]
+    always = set.intersection(*by_seed)
+    scaled = always & passes(model, 1, 0.5) & passes(model, 1, 2)
+    print(f"{model} shows {len(by_seed[0] & board)} of {len(board)} with seed 1.")
+    print(f"{len(always & board)} hold with all {len(SEEDS)} seeds. Lost:", *by_seed[0] - always)
+    print(f"{len(scaled & board)} also hold at half and double counts. Lost:", *always - scaled)
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
