@@ -31,11 +31,13 @@ if TYPE_CHECKING:
     from conditioning.research.records.repeating import save as save
     from conditioning.research.sweeping.sweeping import sweep as sweep
     from conditioning.world.chamber import Chamber as Chamber
+    from conditioning.world.event_list import Events as Events
 
 _HOMES = {
     "Chamber": "world.chamber",
     "ConditioningError": "errors",
     "Design": "design.design",
+    "Events": "world.event_list",
     "Organism": "experiment.organism",
     "Paradigm": "analysis.paradigm",
     "Result": "experiment.result",

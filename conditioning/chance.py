@@ -28,7 +28,7 @@ def _bits(key: Any, position: Any) -> Any:
 
 @register_jitable
 def _uniform(key: Any, position: Any) -> Any:
-    return (_bits(key, position) >> np.uint64(11)) * 2.0**-53
+    return np.int64(_bits(key, position) >> np.uint64(11)) * 2.0**-53  # Signed converts faster.
 
 
 def _hashed(text: str) -> int:
@@ -78,12 +78,12 @@ def _shuffle(rows: NDArray[np.int32], streams: Keys, length: int) -> None:
 
 
 @cache
-def _shuffler() -> Callable[..., None]:
+def shuffler() -> Callable[..., None]:
     return compiled(_shuffle, np.empty((1, 1), np.int32), np.empty(1, np.uint64), 1)
 
 
 def shuffled(items: NDArray[np.int32], streams: Keys, blocks: int = 1) -> NDArray[np.int32]:
     """A shuffle within equal blocks of `items`, for each stream, a row for each."""
     rows = np.tile(items, (len(streams), 1))
-    _shuffler()(rows, streams, max(1, len(items) // blocks))
+    shuffler()(rows, streams, max(1, len(items) // blocks))
     return rows

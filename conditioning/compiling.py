@@ -2,8 +2,8 @@
 
 import inspect
 import sys
-from collections.abc import Callable, Sequence
-from contextlib import AbstractContextManager
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from hashlib import blake2b
 from types import ModuleType
 from typing import Any
@@ -29,25 +29,47 @@ class _Notice(event.Listener):  # type: ignore[misc]
 _NOTICE = _Notice()
 
 
-def announced() -> AbstractContextManager[None]:
-    """Tell the user if anything inside has to be compiled."""
-    listening: AbstractContextManager[None] = event.install_listener("numba:compile", _NOTICE)
-    return listening
+@contextmanager
+def announced() -> Iterator[None]:
+    """Tell the user if anything inside has to be compiled, or cannot be kept."""
+    try:
+        with event.install_listener("numba:compile", _NOTICE):
+            yield
+    except (OSError, RuntimeError) as error:
+        if not (isinstance(error, OSError) or "no locator" in str(error)):
+            raise
+        cause = getattr(error, "strerror", None) or "no folder for it can be written to"
+        raise OSError(
+            f"cannot keep the compiled engine: {cause}. Set the environment variable "
+            "NUMBA_CACHE_DIR to a folder that you can write to, with 100 MB free."
+        ) from None
+
+
+def fingerprint(*sources: object) -> str:
+    """A name for an entry in numba's cache, which differs whenever the machine code would.
+
+    Numba watches one file for each function, and writes an entry's index before its code. Under a
+    name that outlived an edit, a write that failed would leave the old code standing for the new.
+    """
+    made_by = numba.__version__, numba.config.BOUNDSCHECK
+    return blake2b(repr((made_by, sources)).encode(), digest_size=8).hexdigest()
 
 
 def compiled(
-    function: Callable[..., Any], *examples: object, uses: Sequence[ModuleType] = ()
+    function: Callable[..., Any],
+    *examples: object,
+    uses: Sequence[ModuleType] = (),
+    allocates: bool = False,
 ) -> Callable[..., Any]:
-    """Compile `function`, which must not allocate, for arguments of the examples' types.
+    """Compile `function` for arguments of the examples' types.
 
-    The result skips numba's dispatch, so callers must pass exactly those types. Numba's cache
-    watches the function's own file alone, so `uses` lists the other modules whose code it calls.
+    The result skips numba's dispatch, so callers must pass exactly those types. `uses` lists the
+    other modules whose code it calls.
     """
-    if uses:
-        digest = blake2b("".join(map(inspect.getsource, uses)).encode(), digest_size=8)
-        function.__qualname__ = f"{function.__name__}_{digest.hexdigest()}"
+    sources = map(inspect.getsource, [sys.modules[function.__module__], *uses])
+    function.__qualname__ = f"{function.__name__}_{fingerprint(*sources)}"
     signature = tuple(numba.typeof(example) for example in examples)
-    dispatcher = numba.njit(cache=True, nogil=True, error_model="numpy", _nrt=False)(function)
     with announced():
-        entry: Callable[..., Any] = dispatcher.compile(signature)
+        jit = numba.njit(cache=True, nogil=True, error_model="numpy", _nrt=allocates)
+        entry: Callable[..., Any] = jit(function).compile(signature)
     return entry

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
 from difflib import get_close_matches
+from numbers import Integral
 
 MOST_LISTED = 16
 
@@ -41,6 +42,12 @@ def unknown(kind: str, word: object, valid: Collection[str]) -> ConditioningErro
         return ConditioningError(f"{message} There is none to choose from.")
     more = ", ..." if len(valid) > MOST_LISTED else "."
     return ConditioningError(f"{message} Choose from: {', '.join(list(valid)[:MOST_LISTED])}{more}")
+
+
+def whole_number(name: str, value: object, least: int) -> int:
+    if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < least:
+        raise ConditioningError(f"{name} is a whole number from {least} up, not {quoted(value)}.")
+    return int(value)
 
 
 @contextmanager

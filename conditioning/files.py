@@ -1,7 +1,9 @@
 """Reading users' files within a size limit, and writing them all or nothing."""
 
+import gzip
 import os
 import shutil
+import zlib
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -15,11 +17,14 @@ PICTURES = (".png", ".svg", ".pdf")
 
 
 def read_text(path: AnyPath, megabytes: int) -> str:
-    """The text of a UTF-8 file of at most `megabytes`."""
+    """The text of a UTF-8 file of at most `megabytes`, unpacked if its name ends in .gz."""
     limit = megabytes * 2**20
+    opener = gzip.open if Path(path).suffix.lower() == ".gz" else open
     try:
-        with open(path, encoding="utf-8-sig") as file:
-            text = file.read(limit + 1)
+        with opener(path, "rt", encoding="utf-8-sig") as file:
+            text: str = file.read(limit + 1)
+    except (gzip.BadGzipFile, EOFError, zlib.error):
+        raise ConditioningError("this is not a whole gzip file. Pack it again.") from None
     except OSError as error:
         raise ConditioningError(f"cannot read the file: {error.strerror}.") from None
     except UnicodeDecodeError:
@@ -41,8 +46,13 @@ def replacing(path: AnyPath, suffixes: Collection[str]) -> Iterator[Path]:
         with TemporaryDirectory(prefix=".draft-", dir=final.parent) as folder:
             draft = Path(folder, Path(path).name)
             yield draft
+            with open(draft, "r+b") as written:  # Some disks say only now that they are full.
+                os.fsync(written.fileno())
             if final.exists():
                 shutil.copymode(final, draft)
             draft.replace(final)
     except OSError as error:
-        raise ConditioningError(f"{path}: cannot write the file: {error.strerror}.") from None
+        if not error.errno:  # Not the system's, so it has a message of its own.
+            raise
+        cause = os.strerror(error.errno)
+        raise ConditioningError(f"{path}: cannot write the file: {cause}.") from None

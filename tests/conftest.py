@@ -14,6 +14,7 @@ settings.register_profile(
     max_examples=60,
     suppress_health_check=list(HealthCheck),
 )
+settings.register_profile("thorough", settings.get_profile("seeded"), max_examples=2000)
 settings.load_profile("seeded")
 
 ROOT = Path(__file__).parents[1]

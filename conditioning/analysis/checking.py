@@ -13,10 +13,10 @@ from conditioning.analysis.paradigm import paradigm as named
 from conditioning.circuit.parts import Circuit, lesion, parts, title
 from conditioning.circuit.wiring import Wiring
 from conditioning.design.design import Design
-from conditioning.errors import ConditioningError
+from conditioning.errors import ConditioningError, whole_number
 from conditioning.experiment.preparation import as_circuit
 from conditioning.experiment.result import Result
-from conditioning.experiment.running import SEED, SUBJECTS, run, whole_number
+from conditioning.experiment.running import SEED, SUBJECTS, run
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -189,7 +189,7 @@ class Examiner:
     def _acquire(self, design: Design) -> tuple[Sample, Sample]:
         key = repr((design.cues, design.contexts[:1], design.us[:1], design.places))
         if key not in self._plain:
-            responses = _responses(self._perform(_acquisition(design)))
+            responses = _responses(self._perform(acquisition_design(design)))
             self._plain[key] = responses("paired", "A?"), responses("unpaired", "A?")
         return self._plain[key]
 
@@ -209,7 +209,7 @@ def _missing_input(design: Design, circuit: Circuit) -> str | None:
     return "a US" if design.us and not senses & {"us", "events"} else None
 
 
-def _acquisition(design: Design) -> Design:
+def acquisition_design(design: Design) -> Design:
     """Plain conditioning, in the paradigm's context and with its stimuli known to the organism."""
     others = " / ".join(f"({cue})?" for cue in design.cues)
     us = f"+({design.us[0]})" if design.us else "+"

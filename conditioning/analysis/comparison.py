@@ -13,10 +13,10 @@ import numpy as np
 from conditioning.analysis.contrasts import NO_RESPONSE, Sample, greater
 from conditioning.circuit.parts import Circuit, title
 from conditioning.design.design import Design
-from conditioning.errors import ConditioningError, unknown
+from conditioning.errors import ConditioningError, unknown, whole_number
 from conditioning.experiment.progress import Progress
 from conditioning.experiment.result import Result
-from conditioning.experiment.running import SEED, SUBJECTS, as_design, run, whole_number
+from conditioning.experiment.running import SEED, SUBJECTS, as_design, run
 from conditioning.files import AnyPath
 from conditioning.models import MODELS, THEORIES
 

@@ -1,9 +1,8 @@
 """Contrasts between groups or stimuli, and the test that each one must pass."""
 
-import math
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Literal, Protocol
+from typing import Any, Literal, Protocol
 
 import numpy as np
 from scipy.special import stdtrit
@@ -40,14 +39,43 @@ class Sample:
 
     def interval(self) -> tuple[float, float]:
         """The t interval of the mean, with Welch's degrees of freedom across groups."""
-        sizes = np.array([len(values) for values in self.groups.values()])
-        variances = np.array([values.var(ddof=1) for values in self.groups.values()]) / sizes
-        total = float(variances.sum())
-        if not total > 0:
-            return self.mean, self.mean
-        freedom = 1 / ((variances / total) ** 2 / (sizes - 1)).sum()
-        half = float(stdtrit(freedom, (1 + CONFIDENCE) / 2)) * math.sqrt(total)
-        return self.mean - half, self.mean + half
+        _, low, high = self.estimates().tolist()
+        return low, high
+
+    def estimates(self, shape: tuple[int, ...] = ()) -> Array:
+        """The mean and its interval's ends, where each subject has values of this shape."""
+        mean, total, shares = np.zeros(shape), np.zeros(shape), np.zeros(shape)
+        variances = []
+        for values in self.groups.values():
+            mean += values.mean(axis=0)
+            if (size := len(values)) > 1:
+                variances.append((values.var(axis=0, ddof=1) / size, size - 1))
+                total += variances[-1][0]
+        half, varies = np.zeros(shape), total > 0
+        for variance, freedom in variances:
+            shares[varies] += (variance[varies] / total[varies]) ** 2 / freedom
+        half[varies] = stdtrit(1 / shares[varies], (1 + CONFIDENCE) / 2) * np.sqrt(total[varies])
+        return np.array([mean, mean - half, mean + half])
+
+
+def supports(relation: Relation, mean: Any, low: Any, high: Any, scale: Any) -> Any:
+    """Whether a difference shows the relation: for numbers, or for arrays of them.
+
+    An organism that does not respond at all has no scale, and nothing holds for it.
+    """
+    margin = SMALLEST_EFFECT * scale
+    holds = {
+        "greater": (low > 0) & (mean >= margin),
+        "same": (-margin < low) & (high < margin),
+        "at most": high < margin,
+    }
+    return holds[relation] & (scale > NO_RESPONSE)
+
+
+def allows(relation: Relation, low: Any, high: Any, scale: Any) -> Any:
+    """Whether some difference within the interval would show the relation."""
+    best = {"greater": high, "same": np.clip(0, low, high), "at most": low}[relation]
+    return supports(relation, best, best, best, scale)
 
 
 class Responses(Protocol):
@@ -83,18 +111,11 @@ class Claim:
     second: Sample
 
     def test(self, scale: float) -> Contrast:
-        """An organism that does not respond at all has no scale, and nothing holds for it."""
-        difference, margin = self.first - self.second, SMALLEST_EFFECT * scale
+        difference = self.first - self.second
         low, high = difference.interval()
-        holds = {
-            "greater": low > 0 and difference.mean >= margin,
-            "same": -margin < low and high < margin,
-            "at most": high < margin,
-        }[self.relation]
+        holds = bool(supports(self.relation, difference.mean, low, high, scale))
         means = self.first.mean, self.second.mean, difference.mean
-        return Contrast(
-            self.text, self.relation, *means, low, high, margin, holds and scale > NO_RESPONSE
-        )
+        return Contrast(self.text, self.relation, *means, low, high, SMALLEST_EFFECT * scale, holds)
 
 
 def greater(text: str, first: Sample, second: Sample) -> Claim:

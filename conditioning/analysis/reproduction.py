@@ -12,9 +12,9 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from conditioning.errors import ConditioningError, unknown
+from conditioning.errors import ConditioningError, unknown, whole_number
 from conditioning.experiment.progress import Progress
-from conditioning.experiment.running import SEED, whole_number
+from conditioning.experiment.running import SEED
 from conditioning.files import AnyPath
 
 if TYPE_CHECKING:

@@ -22,7 +22,9 @@ class _Commands(click.Group):
                     f"Note: {message}", err=True
                 )
                 return super().invoke(ctx)
-        except (ConditioningError, MemoryError) as error:
+        except BrokenPipeError:
+            raise
+        except (ConditioningError, MemoryError, OSError) as error:
             message = (
                 "out of memory. Use fewer subjects." if isinstance(error, MemoryError) else error
             )

@@ -46,6 +46,7 @@ if TYPE_CHECKING:
 @click.option("--circuit", metavar="FILE.graphml", help="Save the first subject's trained circuit.")
 @click.option("--group", help="The group whose circuit is saved.")
 @studies.save
+@click.option("--threads", type=int, help="The results do not depend on it.  [default: every core]")
 @options.quiet
 def run(
     design: str,
@@ -59,6 +60,7 @@ def run(
     seed: int,
     learning: bool,
     group: str | None,
+    threads: int | None,
     quiet: bool,
     **files: str | None,
 ) -> None:
@@ -102,7 +104,7 @@ def run(
     with options.drafts(
         {key: (path, kinds[key]) for key, path in files.items()}, [design]
     ) as drafts:
-        result = running.conduct(experiment, not quiet)
+        result = running.conduct(experiment, not quiet, threads)
         for key, draft in drafts.items():
             _write(result, tables.get(key, key), draft, group, not quiet)
     click.echo(f"{title(circuit)}, seed {seed}: mean responses of {result.subjects} in each group")

@@ -214,7 +214,10 @@ def _letters(text: str) -> str:
 
 
 def _number(key: str, text: str) -> float:
-    if not re.fullmatch(r"([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]{1,2})?", text[:40]):
+    if (
+        not re.fullmatch(r"([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]{1,2})?", text[:40])
+        or len(text) > 40
+    ):
         raise ConditioningError(
             f"{key} needs a number from 0 up, with a point, not {quoted(text)}."
         )

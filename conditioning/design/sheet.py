@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 from unicodedata import normalize
 
-from conditioning.errors import ConditioningError
+from conditioning.errors import ConditioningError, quoted
 from conditioning.files import AnyPath, read_text
 
 LARGEST_FILE_MB = 50
@@ -133,8 +133,8 @@ def _xlsx(path: AnyPath) -> tuple[list[Row], str]:
         raise
     except OSError as error:
         raise ConditioningError(f"cannot read the file: {error.strerror or error}.") from None
-    except (zipfile.BadZipFile, KeyError, ValueError, SyntaxError) as error:
-        raise ConditioningError(f"this is not an xlsx workbook: {error}.") from None
+    except Exception as error:  # openpyxl has no error of its own for a damaged workbook.
+        raise ConditioningError(f"this is not an xlsx workbook: {quoted(str(error))}.") from None
     tables = {
         name: rows
         for name, rows in sheets.items()

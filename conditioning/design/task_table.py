@@ -15,8 +15,8 @@ from conditioning.rules.rule import Array
 _LABEL_NAMES = ("label", "labels", "category", "class", "target", "output", "outcome")
 _ROW_NAMES = ("", "id", "name", "item", "row", "index", "pattern", "stimulus", "trial", "#")
 _NOTES = ("note", "notes", "comment", "comments", "remark", "remarks")
-_MISSING = ("", "na", "n/a", "nan", "null", "#n/a", "?", ".")
-_TRUTH = dict.fromkeys(
+MISSING = ("", "na", "n/a", "nan", "null", "#n/a", "?", ".")
+TRUTH = dict.fromkeys(
     ("true", "yes", "y", "t", "+", "on", "present", "positive"), 1.0
 ) | dict.fromkeys(
     ("false", "no", "n", "f", "-", "\N{MINUS SIGN}", "off", "absent", "negative"), 0.0
@@ -45,7 +45,7 @@ def read_task(
         found: dict[str, Array] = {}
         for name in names:
             with at(f"column {quoted(name)}"):
-                found |= _coded(sheet, name, columns[name], numbers)
+                found |= coded_column(sheet, name, columns[name], numbers)
         return found
 
     x, y = coded(features), coded(outputs)
@@ -115,11 +115,11 @@ def _words(sheet: Sheet, cells: list[str]) -> bool:
     return all(sheet.number(cell) is None for cell in cells)
 
 
-def _coded(sheet: Sheet, name: str, cells: list[str], rows: list[int]) -> dict[str, Array]:
+def coded_column(sheet: Sheet, name: str, cells: list[str], rows: list[int]) -> dict[str, Array]:
     """Numbers stay numbers. Two kinds of word give one column, and more give one each."""
     distinct = dict.fromkeys(cells)
     for cell in distinct:
-        if cell.casefold() in _MISSING:
+        if cell.casefold() in MISSING:
             raise ConditioningError(
                 f"row {rows[cells.index(cell)]} has no value. Fill it in, or leave the row or the "
                 "column out."
@@ -136,8 +136,8 @@ def _coded(sheet: Sheet, name: str, cells: list[str], rows: list[int]) -> dict[s
                 "thousands. Write it with a point, or with nothing."
             )
     values = {cell: sheet.number(cell) for cell in distinct}
-    if all(cell.casefold() in _TRUTH for cell in distinct):
-        values = {cell: _TRUTH[cell.casefold()] for cell in distinct}
+    if all(cell.casefold() in TRUTH for cell in distinct):
+        values = {cell: TRUTH[cell.casefold()] for cell in distinct}
     words = [cell for cell, value in values.items() if value is None]
     if not words:
         return {name: np.array([values[cell] for cell in cells])}

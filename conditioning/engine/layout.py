@@ -146,7 +146,7 @@ class Layout:
                         values[part.name, start] if isinstance(start, str) else np.array([start])
                     )
                     spare = len(declared.shape) + 1 - default.ndim
-                    default = default.reshape(*default.shape[:-1], *[1] * spare, -1)
+                    default = default.reshape(*default.shape[:-1], *[1] * spare, default.shape[-1])
                     values[part.name, name] = self._value(part, name, default)
                     if declared.spread and (spread := values[part.name, declared.spread]).any():
                         unset = np.isnan(self._value(part, name, np.array([np.nan])))

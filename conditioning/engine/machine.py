@@ -1,7 +1,7 @@
 """A block of subjects' state, bound to the compiled steps of their circuit."""
 
 from collections.abc import Callable, Collection, Hashable
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,11 +11,19 @@ from conditioning.circuit.axes import grows
 from conditioning.circuit.part import Inlet, Part
 from conditioning.engine import loop
 from conditioning.engine.calls import CALL, FAILED, FILL, FULL, LEVEL, PAUSED, Brain
+from conditioning.engine.interruption import stop_if_dismissed
 from conditioning.engine.layout import Layout
 from conditioning.engine.loop import Progression, Reel, Sheet
-from conditioning.engine.steps import INDICES, compile_step, describe
+from conditioning.engine.steps import (
+    INDICES,
+    SIGNED_VIEW,
+    UNSIGNED_VIEW,
+    Code,
+    compile_steps,
+    describe,
+)
 from conditioning.errors import ConditioningError, at
-from conditioning.rules.rule import STEPS, Array, Learned, Port, Scratch, Synapse, Trace
+from conditioning.rules.rule import STEPS, Array, Learned, Port, Scratch, Synapse, Trace, built_in
 
 #: With more cues than this, subjects run singly and the work follows the cues that are present.
 MOST_DENSE_CUES = 64
@@ -38,11 +46,29 @@ def _remember(source: Array, previous: Array) -> None:
             previous[i, s] = source[i, s]
 
 
-class Machine:
-    """Runs `lanes` subjects at a time. With `learning` off, no `learn` step runs."""
+def _reset(port: Array, rest: Array) -> None:
+    for i in range(len(port)):
+        for s in range(port.shape[1]):
+            port[i, s] = rest[0]
 
-    def __init__(self, layout: Layout, lanes: int, learning: bool = True) -> None:
-        self.lanes, self.learning = lanes, learning
+
+class _Call(NamedTuple):
+    part: str
+    code: Code
+    arrays: list[NDArray[Any]]
+
+
+class Machine:
+    """Runs `lanes` subjects at a time. With `learning` off, no `learn` step runs.
+
+    A `fused` machine is for a list of events. Its circuit's steps are compiled together, and are
+    told where the list has the cues that are present.
+    """
+
+    def __init__(
+        self, layout: Layout, lanes: int, learning: bool = True, fused: bool = False
+    ) -> None:
+        self.lanes, self.learning, self._fused = lanes, learning, fused
         self._subjects: range = range(lanes)
         self._stream: tuple[str | int, ...] = ()
         self._lesions: frozenset[str] = frozenset()
@@ -121,6 +147,7 @@ class Machine:
     def resume(self, turn: Callable[[Brain, int], int]) -> int:
         """Call a compiled loop until it is DONE or has PAUSED, and grow any layer that fills up."""
         while True:
+            stop_if_dismissed()
             brain, names, _ = self.bind()
             status = turn(brain, self._turns)
             if status >= FAILED:
@@ -131,6 +158,13 @@ class Machine:
             if status != FULL:
                 return status
             self._grow()
+
+    def take_over(self, other: "Machine") -> None:
+        """Go on with another machine's subjects, from where they are."""
+        if self.layout is not other.layout:
+            self._allocate(other.layout)
+        self._subjects, self._stream, self._lesions = other._subjects, other._stream, other._lesions
+        self.state[:] = other.state
 
     def rehearse(self, *arguments: Any) -> None:
         """Play, and then put the state back as it was."""
@@ -168,46 +202,34 @@ class Machine:
         layout, wiring = self.layout, self.layout.wiring
         working = wiring.working(self._lesions)
         self._copied = self._copies(working)
-        calls: list[tuple[int, int]] = []
-        names, alive, firsts = [], [], {}
-
-        def add(
-            part: Part, function: Callable[..., None], arguments: list[tuple[Any, str]]
-        ) -> None:
-            arrays, kinds = zip(*arguments, strict=True)
-            with at(part.name):
-                checked = part.rule.check_bounds and function is not _remember
-                step = compile_step(function, " ".join(kinds), checked)
-            table = describe(arrays)
-            calls.append((step.address, table.ctypes.data))
-            names.append(f"{part.name}: {function.__qualname__}")
-            alive.append((table, arrays))
-
-        for step in STEPS:
-            firsts[step] = len(calls)
-            for part in wiring.order if step == "respond" else wiring.parts.values():
-                skipped = part.name not in working or (step == "learn" and not self.learning)
-                if skipped or step not in part.rule.steps:
-                    continue
-                inlets: list[Inlet | None] = [None] if part.source is None else [*part.feeds]
-                inlets = [inlet for inlet in inlets if inlet not in self._copied]
-                for inlet in inlets if step == "respond" else inlets[:1]:
-                    arguments = part.rule.arguments[step]
-                    add(
-                        part,
-                        part.rule.steps[step],
-                        [self._argument(part, step, a, inlet) for a in arguments],
-                    )
-        for edge in wiring.edges:
-            if edge.delayed and edge.name in working:
-                source, previous = (edge.source, "activity"), (edge.name, "previous")
-                add(edge, _remember, [self._view(source, False), self._view(previous, True)])
-
+        responding, learning, advancing = self._calls(working)
         fed = {inlet: layout.blocks[inlet].rows for edge in wiring.edges for inlet in edge.feeds}
+        summed = [inlet for inlet in fed if inlet not in self._copied]
+        if self._fused:
+            resets = [
+                _Call(
+                    inlet.node,
+                    Code(_reset, f"{kind} r1", False),
+                    [port, np.array([inlet.rest], float)],
+                )
+                for inlet in summed
+                for port, kind in [self._view(inlet, True)]
+            ]
+            batches = [[own] * bool(own) for own in (resets + responding, learning + advancing, [])]
+        else:
+            batches = [[[call] for call in own] for own in (responding, learning, advancing)]
+        calls: list[tuple[int, int]] = []
+        names, alive = [], []
+        for batch in (batch for own in batches for batch in own):
+            table, places = describe([own for call in batch for own in call.arrays], self._fused)
+            with at(" or ".join(dict.fromkeys(call.part for call in batch))):
+                step = compile_steps(places, *(call.code for call in batch))
+            calls.append((step.address, table.ctypes.data))
+            names.append(" or ".join(f"{c.part}: {c.code.function.__qualname__}" for c in batch))
+            alive.append((table, batch))
+
         fills = [
-            (rows.start, rows.stop, inlet.rest)
-            for inlet, rows in fed.items()
-            if inlet not in self._copied
+            (fed[inlet].start, fed[inlet].stop, inlet.rest) for inlet in summed if not self._fused
         ]
         limits = [
             (layout.blocks[node, counter].start, layout.capacities[node])
@@ -222,8 +244,8 @@ class Machine:
             self.state,
             self._spare,
             np.array(calls, CALL),
-            firsts["learn"],
-            firsts["advance"],
+            len(batches[0]),
+            len(batches[0]) + len(batches[1]),
             np.array(fills, FILL),
             np.array(limits, LEVEL),
             self._present,
@@ -235,6 +257,35 @@ class Machine:
         )
         self._brains[self._lesions] = brain, names, alive
         return brain, names, alive
+
+    def _calls(self, working: Collection[str]) -> list[list[_Call]]:
+        """The working parts' calls for each of the three steps."""
+        wiring = self.layout.wiring
+        calls: dict[str, list[_Call]] = {step: [] for step in STEPS}
+
+        def call(part: Part, function: Callable[..., None], views: list[tuple[Any, str]]) -> _Call:
+            checked = part.rule.check_bounds and function is not _remember
+            code = Code(function, " ".join(kind for _, kind in views), checked)
+            return _Call(part.name, code, [array for array, _ in views])
+
+        for step in STEPS:
+            for part in wiring.order if step == "respond" else wiring.parts.values():
+                skipped = part.name not in working or (step == "learn" and not self.learning)
+                if skipped or step not in part.rule.steps:
+                    continue
+                inlets: list[Inlet | None] = [None] if part.source is None else [*part.feeds]
+                inlets = [inlet for inlet in inlets if inlet not in self._copied]
+                for inlet in inlets if step == "respond" else inlets[:1]:
+                    views = [
+                        self._argument(part, step, a, inlet) for a in part.rule.arguments[step]
+                    ]
+                    calls[step].append(call(part, part.rule.steps[step], views))
+        for edge in wiring.edges:
+            if edge.delayed and edge.name in working:
+                source, previous = (edge.source, "activity"), (edge.name, "previous")
+                views = [self._view(source, False), self._view(previous, True)]
+                calls["advance"].append(call(edge, _remember, views))
+        return list(calls.values())
 
     def _copies(self, working: Collection[str]) -> dict[Inlet | None, Hashable]:
         """The ports that would hold a mere copy of some activity, which is read in their place."""
@@ -251,6 +302,8 @@ class Machine:
                 and edge.rule.copies
                 and not (others or edge.delayed or inlet.rest or grows(source))
                 and inlet.axes == (source,)
+                # Fused code must serve for any value of a parameter.
+                and not (self._fused and edge.attributes.keys() & edge.rule.variables.keys())
                 and all(
                     (layout.initial[edge.name, name] == 1).all() for name in edge.rule.variables
                 )
@@ -275,13 +328,17 @@ class Machine:
                 return self._view(source, False)
             block = self.layout.blocks[source]
             from_cues = block is self.layout.blocks["cues"]
+            if from_cues and self._fused:
+                # Unsigned indices are quicker, but a user's rule might subtract one from another.
+                return self._present, UNSIGNED_VIEW if built_in(part.rule) else SIGNED_VIEW
             return self._present if from_cues else _indices(block.shape[0]), INDICES
         learns = isinstance(declared, Learned) and step == "learn"
         return self._view((part.name, name), learns or isinstance(declared, Trace | Scratch | None))
 
     def _view(self, key: Hashable, writable: bool) -> tuple[Array, str]:
         array = self.layout.blocks[key].of(self.state)
-        return array, f"{'w' if writable else 'r'}{array.ndim}"
+        axes = "".join("1" if self._fused and length == 1 else "n" for length in array.shape)
+        return array, ("w" if writable else "r") + axes
 
 
 def _indices(count: int) -> NDArray[np.int64]:

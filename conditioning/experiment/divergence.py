@@ -7,7 +7,7 @@ import numpy as np
 from conditioning.circuit.parts import title
 from conditioning.engine.layout import Layout
 from conditioning.errors import ConditioningError
-from conditioning.rules.rule import Parameter, Synapse
+from conditioning.rules.rule import Array, Parameter, Synapse
 from conditioning.world.frames import Levels
 
 # Responses are compared with the largest input. Beyond RUNAWAY times that, the run has diverged
@@ -18,6 +18,12 @@ SWING = 2.0
 
 def suspicious(lowest: float, highest: float, scale: float) -> bool:
     return not (lowest >= -SWING * scale and highest <= RUNAWAY * scale)
+
+
+def excess(responses: Array, scale: float) -> Array:
+    """The size of each suspicious response, and 0 for the others."""
+    sound = (responses >= -SWING * scale) & (responses <= RUNAWAY * scale)
+    return np.where(sound, 0, np.nan_to_num(np.abs(responses), nan=np.inf))
 
 
 def diagnose(

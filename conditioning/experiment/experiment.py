@@ -1,15 +1,19 @@
 """A design, a circuit and a seed, checked against each other and ready to run any subject."""
 
-from collections.abc import Iterable, Mapping, Sequence
-from copy import deepcopy
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import closing
+from copy import copy, deepcopy
 from dataclasses import replace
 from functools import partial
+from threading import get_ident
 
 import numpy as np
 
+from conditioning import chance
 from conditioning.circuit.parts import Circuit, proper_names
 from conditioning.design.design import Design, place_of
 from conditioning.engine.layout import Layout
+from conditioning.engine.loop import player
 from conditioning.engine.machine import Machine, lanes_for
 from conditioning.engine.readout import Memory
 from conditioning.errors import ConditioningError, at, unknown
@@ -19,14 +23,18 @@ from conditioning.experiment.progress import Progress
 from conditioning.experiment.recording import Channels, Cohort
 from conditioning.experiment.replay import Film, replay
 from conditioning.experiment.stability import Stability
+from conditioning.experiment.threads import shared
 from conditioning.world.chamber import Chamber
+from conditioning.world.frames import Event
 from conditioning.world.processes import UserProcess, perform
+from conditioning.world.sampling import cutter
 from conditioning.world.schedule import Schedule, plan
 
 Lesions = Mapping[str | int, Iterable[str] | str]
 
 _TRIALS_IN_A_BLOCK = 2**22  # Bounds the memory for a block's orders, and the time to draw them.
 _STREAM_TRIALS_IN_A_BLOCK = 2**16
+_WORTH_THREADS = 2**22  # Trials times the values in a subject's state.
 
 
 class Experiment:
@@ -48,7 +56,7 @@ class Experiment:
             design.check_all_used()
         self.design, self.subjects, self.seed = design, subjects, seed
         self.record, self.may_diverge = list(record), may_diverge
-        self.learn, self.processes, self._all_live = learn, processes, live or bool(processes)
+        self.learn, self.processes, self.live = learn, processes, live or bool(processes)
         reflexes = {
             name: own.reflex for name, own in design.stimuli.items() if own.reflex is not None
         }
@@ -76,7 +84,7 @@ class Experiment:
         self.lesions = self._by_phase("lesion", lesions)
         self.inactivations = self._by_phase("inactivate", inactivations)
         self.schedules = {group: self._plan(group) for group in design.groups}
-        self._machines: dict[tuple[Layout, int], Machine] = {}
+        self._machines: dict[tuple[Layout, int, int], Machine] = {}
 
     def __getstate__(self) -> dict[str, object]:
         """Machines hold compiled code and are made on demand, so results pickle without them."""
@@ -111,60 +119,90 @@ class Experiment:
         return sum(schedule.phase.trials for schedule in self.schedules[group])
 
     def is_live(self, group: str) -> bool:
-        return self._all_live or any(s.phase.schedule for s in self.schedules[group])
+        """Whether its events depend on what each subject does, so that only a live run has them."""
+        return self.live or any(s.phase.schedule for s in self.schedules[group])
 
-    def lanes(self, group: str, subjects: int) -> int:
-        if self.is_live(group):
+    def relived(self, group: str, subject: int) -> list[Event]:
+        """One subject's events, from running it again inside SimPy."""
+        again = copy(self)
+        again.live = True
+        return again.alone(group, subject).logs[subject]
+
+    def alone(self, group: str, subject: int) -> Cohort:
+        """No subject depends on another, so running one again is cheaper than keeping them all."""
+        with closing(Progress(0, "", shown=False)) as silent:
+            return self.run(group, range(subject, subject + 1), silent)
+
+    def threads(self, group: str, subjects: int, most: int) -> int:
+        work = subjects * self.trials(group) * self.layouts[group].size
+        return most if work >= _WORTH_THREADS and not self.live else 1
+
+    def lanes(self, group: str, subjects: int, threads: int = 1) -> int:
+        if self.live:
             return 1
         most = min(
             (_TRIALS_IN_A_BLOCK if s.phase.span is None else _STREAM_TRIALS_IN_A_BLOCK)
             // max(1, s.phase.trials)
             for s in self.schedules[group]
         )
-        return min(lanes_for(self.layouts[group], subjects), max(1, most))
+        share = -(-subjects // self.threads(group, subjects, threads))
+        return min(lanes_for(self.layouts[group], share), max(1, most))
 
-    def compile(self) -> None:
-        """Have every step compiled, so that a progress bar times the run alone."""
+    def compile(self, threads: int = 1) -> None:
+        """Have all compiled that any design needs, so that a progress bar times the run alone."""
         group = next(iter(self.schedules))
-        self._machine(group, self.lanes(group, self.subjects)).bind()
+        self._machine(group, self.lanes(group, self.subjects, threads)).bind()
+        for load in (player, chance.shuffler, cutter):
+            load()
 
     def _machine(self, group: str, lanes: int) -> Machine:
-        key = self.layouts[group], lanes
+        key = self.layouts[group], lanes, get_ident()
         if key not in self._machines:
-            self._machines[key] = Machine(*key, self.learn)
+            self._machines[key] = Machine(self.layouts[group], lanes, self.learn)
         return self._machines[key]
 
-    def run(self, group: str, subjects: range, progress: Progress) -> Cohort:
+    def run(self, group: str, subjects: range, progress: Progress, threads: int = 1) -> Cohort:
         """Run some of a group's subjects. The first one's final state is kept, or all if live."""
-        schedules, live = self.schedules[group], self.is_live(group)
-        cohort = Cohort.blank(group, schedules, self.channels[group], len(subjects))
+        schedules, live = self.schedules[group], self.live
+        cohort = Cohort.blank(group, schedules, self.channels[group], len(subjects), live)
         if self.processes:
             cohort.delivered = np.full(cohort.codes.shape, np.nan)
         films = [Film(self.design, self.layouts[group], schedule) for schedule in schedules]
-        lanes = self.lanes(group, len(subjects))
-        for column in range(0, len(subjects), lanes):
-            block = subjects[column : column + lanes]
+        lanes, stability = self.lanes(group, len(subjects), threads), Stability(schedules)
+
+        def in_doubt_after_block(column: int) -> bool:
+            own, report = slice(column, column + lanes), progress.side_stretch()
+            block = subjects[own]
             machine = self._machine(group, len(block))
             machine.admit(block, (self.seed, group))
             if live:
-                self._run_live(machine, block[0], column, cohort, progress)
+                self._run_live(machine, block[0], column, cohort, report)
             else:
                 sheet = cohort.channels.sheet(cohort.measures, cohort.records, column)
-                for film, met in zip(films, cohort.met[:, column : column + lanes], strict=True):
-                    met[:] = replay(machine, film, block, column, cohort, sheet, progress.report)
+                for film, met in zip(films, cohort.met[:, own], strict=True):
+                    met[:] = replay(machine, film, block, column, cohort, sheet, report)
             if live or not column:
                 state = machine.state[:, :1].copy()
                 cohort.memories[block[0]] = Memory(
                     machine.layout, state, block[0], schedules[-1].lesioned
                 )
-            progress.finish_stretch(len(block) * self.trials(group))
-        self._check_divergence(cohort, subjects)
+            report(len(block) * cohort.codes.shape[1])
+            return stability.in_doubt(cohort.responses_of(own))
+
+        columns = range(0, len(subjects), lanes)
+        if any(shared(in_doubt_after_block, columns, self.threads(group, len(subjects), threads))):
+            self._check_divergence(cohort, subjects)
         return cohort
 
     def _run_live(
-        self, machine: Machine, subject: int, column: int, cohort: Cohort, progress: Progress
+        self,
+        machine: Machine,
+        subject: int,
+        column: int,
+        cohort: Cohort,
+        report: Callable[[int], None],
     ) -> None:
-        occupant = LiveSubject(machine, column, cohort, progress.report)
+        occupant = LiveSubject(machine, column, cohort, report)
         chamber = Chamber(self.design, occupant, subject, (self.seed, cohort.name))
         given = perform(chamber, cohort.schedules, subject, self.processes)
         for schedule, codes in zip(cohort.schedules, given, strict=True):
@@ -173,8 +211,6 @@ class Experiment:
 
     def _check_divergence(self, cohort: Cohort, subjects: range) -> None:
         stability, responses = Stability(cohort.schedules), cohort.responses
-        if not stability.in_doubt(responses):
-            return
         layout = self.layouts[cohort.name]
         alike = all(value.shape[-1] == 1 for value in layout.initial.values())
         found = stability.diverged(layout, responses, subjects, alike and not self.may_diverge)

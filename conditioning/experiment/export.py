@@ -61,17 +61,21 @@ def _write_xlsx(pieces: Iterable[pd.DataFrame], path: Path) -> Iterator[int]:
     import xlsxwriter
 
     text_stays = {"strings_to_formulas": False, "strings_to_urls": False, "constant_memory": True}
-    with xlsxwriter.Workbook(path, {**text_stays, "tmpdir": str(path.parent)}) as book:
-        sheet, rows = book.add_worksheet(), count(1)
-        sheet.add_write_handler(
-            str, lambda own, row, column, text, *_: own.write_string(row, column, text)
-        )
-        for index, table in enumerate(_sliced(pieces, 1000)):
-            if not index:
-                sheet.write_row(0, 0, table.columns)
-            for cells in table.itertuples(index=False):
-                sheet.write_row(next(rows), 0, [cell if cell == cell else None for cell in cells])
-            yield len(table)
+    book = xlsxwriter.Workbook(path, {**text_stays, "tmpdir": str(path.parent)})
+    sheet, rows = book.add_worksheet(), count(1)
+    sheet.add_write_handler(
+        str, lambda own, row, column, text, *_: own.write_string(row, column, text)
+    )
+    for index, table in enumerate(_sliced(pieces, 1000)):
+        if not index:
+            sheet.write_row(0, 0, table.columns)
+        for cells in table.itertuples(index=False):
+            sheet.write_row(next(rows), 0, [cell if cell == cell else None for cell in cells])
+        yield len(table)
+    try:
+        book.close()
+    except xlsxwriter.exceptions.FileCreateError as error:
+        raise error.args[0] from None
 
 
 def _write_csv(pieces: Iterable[pd.DataFrame], path: Path) -> Iterator[int]:

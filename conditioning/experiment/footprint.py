@@ -31,7 +31,7 @@ def _running(experiment: Experiment) -> int:
     subjects = experiment.subjects
     kept = working = 0
     for group, schedules in experiment.schedules.items():
-        live, channels = experiment.is_live(group), experiment.channels[group]
+        live, channels = experiment.live, experiment.channels[group]
         each = 8 * (channels.measures + channels.records) + 2 + _LOGGED_TRIAL * live
         kept += subjects * (each * experiment.trials(group) + len(schedules))
         kept += subjects * 8 * experiment.layouts[group].size * live

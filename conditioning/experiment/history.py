@@ -1,7 +1,6 @@
 """One subject's whole circuit, trial by trial."""
 
 from collections.abc import Callable, Hashable, Iterable
-from contextlib import closing
 from copy import copy
 from typing import NamedTuple
 
@@ -14,8 +13,7 @@ from conditioning.engine.memory import require_memory
 from conditioning.engine.readout import Memory
 from conditioning.errors import ConditioningError, unknown
 from conditioning.experiment.experiment import Experiment
-from conditioning.experiment.progress import Progress
-from conditioning.experiment.recording import NOT_GIVEN, Channels, Cohort
+from conditioning.experiment.recording import NOT_GIVEN, Channels
 from conditioning.rules.rule import Array
 
 
@@ -49,11 +47,11 @@ class History:
     ) -> None:
         """`admit` hears how many values there will be, and may refuse them."""
         # The first pass finds how far the layers grow, so that the second can record them whole.
-        self.layout = layout = _run(experiment, group, index).memories[index].layout
+        self.layout = layout = experiment.alone(group, index).memories[index].layout
         admit(layout.size * experiment.trials(group))
         again, channels = copy(experiment), _Everything(layout)
         again.layouts, again.channels = {group: layout}, {group: channels}
-        cohort = _run(again, group, index)
+        cohort = again.alone(group, index)
         self._index, end = index, cohort.memories[index]
 
         codes, responses = cohort.codes[0], cohort.responses[:, 0]
@@ -87,11 +85,6 @@ class History:
             raise ConditioningError(f"trials run from 1 to {len(self.states)}, the end.")
         silent = self.lesioned if trial > len(self.trials) else self.trials[trial - 1].silent
         return Memory(self.layout, self.states[trial - 1, :, None], self._index, silent).circuit()
-
-
-def _run(experiment: Experiment, group: str, index: int) -> Cohort:
-    with closing(Progress(0, "", shown=False)) as silent:
-        return experiment.run(group, range(index, index + 1), silent)
 
 
 class _Everything(Channels):

@@ -1,6 +1,6 @@
 """Runs one subject inside the SimPy world, where what it does can change what happens."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import lru_cache
 
 import numpy as np
@@ -11,7 +11,6 @@ from conditioning.engine.machine import Machine
 from conditioning.experiment.recording import Cohort
 from conditioning.experiment.reel import goal_of, new_task, pack
 from conditioning.world.chamber import Episode, Occupant
-from conditioning.world.frames import Frame, Score
 
 ONLY_EPISODE = np.zeros((1, 1), np.int32)
 
@@ -64,15 +63,10 @@ class LiveSubject(Occupant):
         if episode.trials:
             self._report(int(self._task.cursors["trial"][0]))
 
-    def preview(self, frames: Sequence[Frame], whole_trial: bool) -> float:
-        if not frames:
+    def preview(self, question: Episode) -> float:
+        if not question.frames:
             return self._latest
-        if not whole_trial:
-            *earlier, last = (frame._replace(scores=()) for frame in frames if frame.length)
-            if last.repeats > 1:
-                earlier.append(last._replace(repeats=last.repeats - 1))
-            frames = [*earlier, last._replace(repeats=1, scores=(Score(0, 1.0, True),))]
-        reel = _packed(self._layout, Episode(tuple(frames)))
+        reel = _packed(self._layout, question)
         self._machine.rehearse(reel, ONLY_EPISODE, self._scratch_sheet, self._scratch_task)
         return float(self._scratch.sum())
 

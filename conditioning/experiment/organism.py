@@ -2,7 +2,8 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
-from functools import lru_cache
+from functools import cache, lru_cache
+from typing import TYPE_CHECKING
 
 from conditioning.circuit.parts import Circuit, proper_names
 from conditioning.design.durations import on_clock
@@ -10,16 +11,22 @@ from conditioning.engine.loop import Reel
 from conditioning.engine.machine import Machine
 from conditioning.engine.readout import Memory
 from conditioning.engine.vocabulary import Places
-from conditioning.errors import unknown
+from conditioning.errors import ConditioningError, unknown, whole_number
 from conditioning.experiment import divergence
+from conditioning.experiment.feeding import feed
 from conditioning.experiment.live import ONLY_EPISODE
 from conditioning.experiment.preparation import as_circuit, lay_out
 from conditioning.experiment.recording import Channels
 from conditioning.experiment.reel import new_task, pack
-from conditioning.experiment.running import SEED, whole_number
+from conditioning.experiment.running import SEED
 from conditioning.experiment.stepping import step_frames, step_length
+from conditioning.rules.rule import Array
 from conditioning.world.chamber import Episode
+from conditioning.world.event_list import Events
 from conditioning.world.frames import Frame, Levels
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 
 class Organism:
@@ -44,12 +51,12 @@ class Organism:
         if isinstance(stimuli, Mapping):
             placed = {cue: place for cue, place in stimuli.items() if place}
             circuit.graph["places"] = circuit.graph.get("places", {}) | placed
-        singly = [
+        singly = (
             [(name, 1.0) for name in (cue, room) if name]
             for cue in (*cues, "")
             for room in rooms or [""]
-        ]
-        self._layout = lay_out(circuit, cues + rooms, _names(us), lambda: singly)
+        )
+        self._layout = lay_out(circuit, cues + rooms, _names(us), cache(lambda: list(singly)))
         channels = Channels(self._layout)
         measures, records = channels.blank(1, 1)
         self._responses = measures[0, channels.response.columns, 0]
@@ -90,6 +97,30 @@ class Organism:
             levels = shown + (((context, 1.0),) if context else ())
             divergence.diagnose(self._layout, 0, response, self._scale, [("this frame", levels)])
         return response
+
+    def feed(self, events: Events, dt: float | None = None, progress: bool = True) -> Array:
+        """Do what `step` would for each event, far faster, and return the responses.
+
+        If they diverge or are interrupted, the organism stays as it was before them.
+
+        >>> events = Events([[1, 0], [1, 1]], [1, 1], cues=["A", "B"])
+        >>> Organism("rescorla-wagner", events.cues).feed(events).tolist()
+        [0.0, 0.15]
+        """
+        responses, self._scale = feed(self._machine, events, dt, self._scale, progress)
+        return responses
+
+    @property
+    def strengths(self) -> "pd.DataFrame":
+        """The weights of the edge `association`: a row for each cue, a column for each US."""
+        import pandas as pd
+
+        layout = self._machine.layout
+        block = layout.blocks.get(("association", "weights"))
+        if block is None or len(block.axes) != 2:
+            raise ConditioningError("this circuit has no table of strengths. Read its circuit().")
+        cues, outcomes = (pd.Index(layout.labels(axis)) for axis in block.axes)
+        return pd.DataFrame(block.of(self._machine.state)[..., 0].copy(), cues, outcomes)
 
     def rest(self, seconds: float | str) -> None:
         """Let time pass away from every stimulus and context."""

@@ -1,6 +1,8 @@
 """A progress bar that appears only if the work turns out to be long."""
 
 import sys
+import threading
+from collections.abc import Callable
 
 from tqdm import tqdm
 
@@ -11,7 +13,7 @@ class Progress:
     """Counts trials. Work is done in stretches, each of which reports how far it has come."""
 
     def __init__(self, trials: int, label: str, shown: bool, unit: str = "trials") -> None:
-        self._before = 0
+        self._before, self._lock = 0, threading.Lock()
         self._bar = tqdm(
             total=trials,
             desc=label,
@@ -29,6 +31,19 @@ class Progress:
 
     def finish_stretch(self, trials: int) -> None:
         self._before += trials
+
+    def side_stretch(self) -> Callable[[int], None]:
+        """`report` for one of several stretches that threads work on at once."""
+        counted = 0
+
+        def report(done: int) -> None:
+            nonlocal counted
+            with self._lock:
+                self.finish_stretch(done - counted)
+                self.report(0)
+            counted = done
+
+        return report
 
     def close(self) -> None:
         self._bar.close()

@@ -98,10 +98,10 @@ class Channels:
 
         return for_layout
 
-    def blank(self, trials: int, subjects: int) -> tuple[Array, Array]:
-        return np.zeros((trials, self.measures, subjects)), np.zeros(
-            (trials, self.records, subjects)
-        )
+    def blank(self, trials: int, subjects: int, all_given: bool = False) -> tuple[Array, Array]:
+        """Zeros, unless all trials will be given, which writes every place."""
+        make = np.empty if all_given else np.zeros
+        return make((trials, self.measures, subjects)), make((trials, self.records, subjects))
 
 
 def recordable(parts: Iterable[Part]) -> dict[str, tuple[str, str]]:
@@ -134,16 +134,22 @@ class Cohort:
 
     @classmethod
     def blank(
-        cls, name: str, schedules: list[Schedule], channels: Channels, subjects: int
+        cls, name: str, schedules: list[Schedule], channels: Channels, subjects: int, live: bool
     ) -> "Cohort":
         trials = sum(schedule.phase.trials for schedule in schedules)
         few = max(len(schedule.scripts) for schedule in schedules) < 2**14
         codes = np.full((subjects, trials), NOT_GIVEN, np.int16 if few else np.int32)
         met = np.zeros((len(schedules), subjects), bool)
-        return cls(name, schedules, channels, codes, *channels.blank(trials, subjects), met)
+        sheets = channels.blank(
+            trials, subjects, not (live or any(own.phase.goals for own in schedules))
+        )
+        return cls(name, schedules, channels, codes, *sheets, met)
 
     @property
     def responses(self) -> Array:
         """[trial, subject]"""
-        own = self.measures[:, self.channels.response.columns]
+        return self.responses_of(slice(None))
+
+    def responses_of(self, subjects: slice) -> Array:
+        own = self.measures[:, self.channels.response.columns, subjects]
         return own[:, 0] if own.shape[1] == 1 else own.sum(axis=1)

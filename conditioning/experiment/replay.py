@@ -1,10 +1,10 @@
 """Runs a cohort on frames that the world has played beforehand.
 
-SimPy plays each distinct trial and interval once, and each subject's own streams, and the engine
-replays them in each subject's order.
+SimPy plays each distinct trial and interval once, and the engine replays them in each subject's
+order, or at each subject's times.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from functools import cached_property
 
 import numpy as np
@@ -15,12 +15,14 @@ from conditioning.design.design import Design
 from conditioning.engine.layout import Layout
 from conditioning.engine.loop import Reel, Sheet
 from conditioning.engine.machine import Machine
+from conditioning.experiment.branches import Branches
 from conditioning.experiment.recording import NOT_GIVEN, Cohort
 from conditioning.experiment.reel import goal_of, new_task, pack
+from conditioning.experiment.streams import stream_reel
 from conditioning.rules.rule import State, Unit
 from conditioning.world import processes
 from conditioning.world.chamber import Episode
-from conditioning.world.frames import Levels
+from conditioning.world.frames import Levels, Span
 from conditioning.world.schedule import Draws, Schedule
 
 
@@ -105,7 +107,7 @@ class Film:
         phase = self.schedule.phase
         if phase.span is not None:
             return not phase.trials
-        if phase.goals or not (phase.timing.iti.fixed or self._without_intervals):
+        if phase.goals or phase.schedule or not (phase.timing.iti.fixed or self._without_intervals):
             return False
         paces = {
             (episode.probe, tuple((frame.repeats, frame.scores) for frame in episode.frames))
@@ -114,26 +116,24 @@ class Film:
         }
         return len(paces) <= 1
 
-    def _streams(
-        self, codes: NDArray[np.int32], onsets: NDArray[np.int64], on_subject: Callable[[int], None]
-    ) -> Iterator[Episode]:
-        for done, (own, times) in enumerate(zip(codes, onsets, strict=True), start=1):
-            yield self._film(processes.free_time, own.tolist(), times.tolist())
-            on_subject(done)
+    @cached_property
+    def branches(self) -> Branches:
+        return Branches(self.design, self.layout, self.schedule)
 
-    def reel(
-        self, draws: Draws, on_subject: Callable[[int], None]
-    ) -> tuple[Reel, NDArray[np.int32]]:
+    @cached_property
+    def _lone_trials(self) -> list[Span]:
+        grain, codes = self.layout.wiring.grain, range(2 * len(self.schedule.scripts))
+        return [processes.lone_trial(self.design, grain, self.schedule, code) for code in codes]
+
+    def reel(self, draws: Draws) -> tuple[Reel, NDArray[np.int32]]:
         """The episodes that these subjects need, and a playlist for each."""
         phase, codes, times = self.schedule.phase, draws.codes, draws.times
         if phase.span is not None:
             if not phase.trials:
                 return self._pause, np.zeros((len(codes), 1), np.int32)
             assert times is not None
-            episodes = self._streams(codes, times, on_subject)
-            return pack(self.layout, episodes), np.arange(len(codes), dtype=np.int32)[
-                :, None
-            ].copy()
+            reel = stream_reel(self.layout, self._lone_trials, phase.span, codes, times)
+            return reel, np.arange(len(codes), dtype=np.int32).reshape(-1, 1)
         if self._without_intervals:
             return self._without_intervals, codes
         if times is None:
@@ -169,12 +169,21 @@ def replay(
     phase, before = schedule.phase, schedule.first_trial * lanes
     machine.lesion(schedule.silent)
     draws = schedule.draw(subjects)
-    reel, playlist = film.reel(draws, lambda filmed: report(before + filmed * phase.trials))
+    reel, playlist = film.reel(draws)
+    if film.in_step and schedule.same_for_all:
+        playlist = playlist[:1]
     task = new_task(1 if film.in_step else lanes, schedule.first_trial, phase.goals)
     reached = task.cursors["trial"]
-    machine.play(reel, playlist, sheet, task, lambda: report(int(reached.mean() * lanes)))
     codes = cohort.codes[column : column + lanes, schedule.trials]
     codes[:] = draws.codes
+
+    def on_pause() -> None:
+        report(int(reached.mean() * lanes))
+
+    if phase.schedule and phase.trials:
+        film.branches.play(machine, reel, playlist, codes, sheet, task, on_pause)
+    else:
+        machine.play(reel, playlist, sheet, task, on_pause)
     if phase.goals:
         codes[schedule.first_trial + np.arange(phase.trials) >= reached[:, None]] = NOT_GIVEN
     report(before + phase.trials * lanes)

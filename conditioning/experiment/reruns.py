@@ -5,7 +5,6 @@ in an ordinary run, and give the same numbers as `run` would for each.
 """
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import closing
 from copy import deepcopy
 from dataclasses import replace
 from typing import Any, NamedTuple
@@ -23,7 +22,6 @@ from conditioning.engine.machine import lanes_for
 from conditioning.engine.tuning import Tuned, marks, owners
 from conditioning.errors import ConditioningError
 from conditioning.experiment.experiment import Experiment
-from conditioning.experiment.progress import Progress
 from conditioning.experiment.recording import NOT_GIVEN
 from conditioning.experiment.reel import new_task, spliced
 from conditioning.experiment.replay import Film, idle_in_empty_time
@@ -166,7 +164,7 @@ class Histories:
 
     def _film(self, schedule: Schedule, codes: Codes, times: NDArray[np.int64] | None) -> None:
         film = Film(self._opened.design, self._layout, schedule)
-        reel, playlist = film.reel(Draws(np.maximum(codes, 0), times), lambda _: None)
+        reel, playlist = film.reel(Draws(np.maximum(codes, 0), times))
         if (spared := codes == NOT_GIVEN).any():
             playlist[spared.repeat(playlist.shape[1] // codes.shape[1], axis=1)] = len(
                 reel.episodes
@@ -263,10 +261,7 @@ class Histories:
         self, rows: slice, values: Array
     ) -> tuple[Array, Array, NDArray[np.bool_] | None]:
         (number,) = self._numbers[rows].tolist()
-        with closing(Progress(0, "", shown=False)) as silent:
-            cohort = self._opened.alone(values[:, 0]).run(
-                self.group, range(number, number + 1), silent
-            )
+        cohort = self._opened.alone(values[:, 0]).alone(self.group, number)
         self.codes[rows], diverged = cohort.codes, np.array([[np.isnan(cohort.responses).any()]])
         np.copyto(cohort.measures, np.nan, where=(cohort.codes.T == NOT_GIVEN)[:, None])
         measures = cohort.measures[..., None]

@@ -33,7 +33,7 @@ class Result:
     """`design`, `model`, `subjects`, `seed`, `learn` and `version` say how it came about."""
 
     def __init__(self, experiment: Experiment, cohorts: dict[str, Cohort]) -> None:
-        self._experiment, self._cohorts = experiment, cohorts
+        self.experiment, self._cohorts = experiment, cohorts
         self.design, self.model = experiment.design, experiment.circuit
         self.subjects, self.seed, self.version = experiment.subjects, experiment.seed, __version__
         self.learn = experiment.learn
@@ -47,7 +47,7 @@ class Result:
     @cached_property
     def responses(self) -> "pd.DataFrame":
         """A row for each subject and trial, with the response before that trial's US."""
-        require_room(self._experiment, ["responses"], running=False)
+        require_room(self.experiment, ["responses"], running=False)
         return self._tables.responses()
 
     @cached_property
@@ -59,7 +59,7 @@ class Result:
         """The table of anything that `record` named."""
         if name not in next(iter(self._cohorts.values())).channels.asked:
             raise ConditioningError(f"{name!r} was not recorded. Run with record=[{name!r}].")
-        require_room(self._experiment, [name], running=False)
+        require_room(self.experiment, [name], running=False)
         return self._tables.recorded(name, "strength" if name == "strengths" else "value")
 
     @cached_property
@@ -121,15 +121,12 @@ class Result:
         """One subject's graph at the end, with its learned weights and recruited units."""
         cohort, index = self._cohort(group), self._index(subject)
         if index not in cohort.memories:
-            # No subject depends on another, so running it again is cheaper than keeping them all.
-            with closing(Progress(0, "", shown=False)) as silent:
-                again = self._experiment.run(cohort.name, range(index, index + 1), silent)
-            return again.memories[index].circuit()
+            cohort = self.experiment.alone(cohort.name, index)
         return cohort.memories[index].circuit()
 
     def history(self, group: str | None = None, subject: int = 1) -> History:
         """One subject's activity and whole circuit on each trial."""
-        return History(self._experiment, self.design.group(group), self._index(subject))
+        return History(self.experiment, self.design.group(group), self._index(subject))
 
     @cached_property
     def events(self) -> "pd.DataFrame":
@@ -137,7 +134,7 @@ class Result:
         from conditioning.experiment.tables import events_table
 
         trials = sum(cohort.codes.size for cohort in self._cohorts.values())
-        require_room(self._experiment, ["events"], running=False)
+        require_room(self.experiment, ["events"], running=False)
         with closing(Progress(trials, "events", shown=True)) as progress:
 
             def logs() -> Iterator[tuple[str, int, list[Event]]]:
@@ -152,6 +149,8 @@ class Result:
     def _log(self, cohort: Cohort, index: int) -> list[Event]:
         if index in cohort.logs:
             return cohort.logs[index]
+        if self.experiment.is_live(cohort.name):
+            return self.experiment.relived(cohort.name, index)
         given = [int((cohort.codes[index, s.trials] != NOT_GIVEN).sum()) for s in cohort.schedules]
         chamber = Chamber(self.design, _StandIn(given))
         perform(chamber, cohort.schedules, index)

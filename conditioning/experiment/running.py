@@ -2,19 +2,19 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import closing
-from numbers import Integral
 from os import PathLike
 from typing import Any
 
 from conditioning.circuit.parts import Circuit, title
 from conditioning.design.design import Design
-from conditioning.errors import ConditioningError, quoted
+from conditioning.errors import ConditioningError, whole_number
 from conditioning.experiment.experiment import Experiment, Lesions
 from conditioning.experiment.footprint import require_room
 from conditioning.experiment.preparation import as_circuit
 from conditioning.experiment.progress import Progress
 from conditioning.experiment.result import Result
 from conditioning.experiment.theory import organism_for
+from conditioning.experiment.threads import thread_count
 from conditioning.files import AnyPath
 from conditioning.world.processes import UserProcess
 
@@ -35,6 +35,7 @@ def run(
     processes: Sequence[UserProcess] = (),
     live: bool = False,
     may_diverge: bool = False,
+    threads: int | None = None,
     progress: bool = True,
 ) -> Result:
     """Put `subjects` copies of an organism through each group of a design.
@@ -46,7 +47,8 @@ def run(
     With `learn` off nothing is learned. `processes` are SimPy processes of
     your own, which run beside the design's. `live` steps each subject inside SimPy even where
     replay would do; the results are the same. A subject that diverges stops the run, or with
-    `may_diverge` has NaN for every response.
+    `may_diverge` has NaN for every response. Large cohorts use every core, or as many as
+    `threads`, with the same results.
 
     >>> result = run({"paired": ["3 A+"]}, "rescorla-wagner", subjects=1)
     >>> result.responses.response.round(4).tolist()
@@ -65,7 +67,7 @@ def run(
         live,
         may_diverge,
     )
-    return conduct(experiment, progress)
+    return conduct(experiment, progress, threads)
 
 
 def prepare(
@@ -118,17 +120,12 @@ def as_design(design: Design | AnyPath | Mapping[str, Any]) -> Design:
     return Design.load(design) if isinstance(design, str | PathLike) else Design(design)
 
 
-def conduct(experiment: Experiment, progress: bool = True) -> Result:
+def conduct(experiment: Experiment, progress: bool = True, threads: int | None = None) -> Result:
+    threads = thread_count(threads)
     groups, subjects = experiment.design.groups, experiment.subjects
     total = subjects * sum(map(experiment.trials, groups))
     label = experiment.design.title or title(experiment.circuit)
-    experiment.compile()
+    experiment.compile(threads)
     with closing(Progress(total, label, progress)) as bar:
-        cohorts = {group: experiment.run(group, range(subjects), bar) for group in groups}
+        cohorts = {group: experiment.run(group, range(subjects), bar, threads) for group in groups}
     return Result(experiment, cohorts)
-
-
-def whole_number(name: str, value: object, least: int) -> int:
-    if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < least:
-        raise ConditioningError(f"{name} is a whole number from {least} up, not {quoted(value)}.")
-    return int(value)

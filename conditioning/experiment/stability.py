@@ -40,8 +40,7 @@ class Stability:
     ) -> Iterator[tuple[int, int, ConditioningError]]:
         """The column of each subject that diverged, the trial of its worst response, and why."""
         scale = self._scale
-        sound = (responses >= -divergence.SWING * scale) & (responses <= divergence.RUNAWAY * scale)
-        sizes = np.where(sound, 0, np.nan_to_num(np.abs(responses), nan=np.inf))
+        sizes = divergence.excess(responses, scale)
         worst = sizes.max(axis=0)
         for column in [int(worst.argmax())] if worst_alone else np.flatnonzero(worst).tolist():
             trial = int(sizes[:, column].argmax())

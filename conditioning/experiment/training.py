@@ -2,7 +2,6 @@
 
 import threading
 from collections.abc import Iterable
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from os import PathLike
 
@@ -11,14 +10,14 @@ from conditioning.design.task import Task
 from conditioning.engine.drill import driller
 from conditioning.engine.machine import lanes_for
 from conditioning.engine.memory import require_memory
-from conditioning.errors import ConditioningError, at, quoted
+from conditioning.errors import ConditioningError, at, quoted, whole_number
 from conditioning.experiment import curriculum
 from conditioning.experiment.classroom import Classroom, Report, Syllabus, looks_ahead
 from conditioning.experiment.preparation import as_circuit, lay_out
 from conditioning.experiment.progress import Progress
 from conditioning.experiment.recording import Channels
-from conditioning.experiment.running import SEED, SUBJECTS, whole_number
-from conditioning.experiment.threads import thread_count
+from conditioning.experiment.running import SEED, SUBJECTS
+from conditioning.experiment.threads import shared, thread_count
 from conditioning.experiment.trained import Trained
 from conditioning.files import AnyPath
 
@@ -129,22 +128,18 @@ def _conduct(syllabus: Syllabus, subjects: int, threads: int, progress: bool) ->
         min(lanes, _LANES_TO_A_CRITERION) if syllabus.stop and patterns > _FEW_PATTERNS else lanes
     )
     blocks = [range(first, min(first + lanes, subjects)) for first in range(0, subjects, lanes)]
-    local, cancelled, lock = threading.local(), threading.Event(), threading.Lock()
+    local = threading.local()
 
     def on_pause(presentations: int) -> None:
-        if cancelled.is_set():
-            raise KeyboardInterrupt
-        with lock:
-            local.shown += presentations
-            bar.finish_stretch(presentations)
-            bar.report(0)
+        local.shown += presentations
+        local.report(local.shown)
 
     def teach(block: range) -> Report:
         if not hasattr(local, "room"):
             local.room = Classroom(syllabus, ahead, on_pause)
-        local.shown = 0
+        local.shown, local.report = 0, bar.side_stretch()
         report: Report = local.room.teach(block)
-        on_pause(len(block) * syllabus.passes * patterns - local.shown)
+        local.report(len(block) * syllabus.passes * patterns)
         return report
 
     driller()
@@ -152,10 +147,4 @@ def _conduct(syllabus: Syllabus, subjects: int, threads: int, progress: bool) ->
     local.room.machine(min(16, patterns) if ahead else len(blocks[0])).bind()
     total, label = subjects * syllabus.passes * patterns, title(layout.wiring.circuit)
     with closing(Progress(total, label, progress)) as bar:
-        if min(threads, len(blocks)) == 1:
-            return [teach(block) for block in blocks]
-        with ThreadPoolExecutor(threads) as pool:
-            try:
-                return list(pool.map(teach, blocks))
-            finally:
-                cancelled.set()
+        return shared(teach, blocks, threads)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import wraps
+from io import BytesIO
 from pathlib import Path
 from typing import Any, ParamSpec
 
@@ -40,4 +41,6 @@ def shortened(text: object, most: int = 28) -> str:
 
 
 def save_figure(figure: Figure, path: Path) -> None:
-    figure.savefig(path, dpi=150, format=path.suffix[1:].lower())
+    # The PDF writer hides a failure to write behind an error of its own.
+    figure.savefig(picture := BytesIO(), dpi=150, format=path.suffix[1:].lower())
+    path.write_bytes(picture.getvalue())

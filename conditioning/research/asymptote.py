@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 from copy import deepcopy
 
-from conditioning.analysis.checking import _acquisition
+from conditioning.analysis.checking import acquisition_design
 from conditioning.circuit.parts import Circuit
 from conditioning.design.design import Design
 
@@ -22,4 +22,4 @@ def plain_conditioning(
     for sense, others in ("cues", design.contexts[1:]), ("us", design.us[1:]):
         if named := labels.intersection(others):
             circuit.graph[sense] = sorted({*circuit.graph.get(sense, ()), *named})
-    return _acquisition(design), circuit
+    return acquisition_design(design), circuit

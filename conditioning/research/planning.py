@@ -18,9 +18,9 @@ import numpy as np
 from scipy.special import ndtr
 
 from conditioning.design.design import Design
-from conditioning.errors import ConditioningError, at, unknown
+from conditioning.errors import ConditioningError, at, unknown, whole_number
 from conditioning.experiment.progress import Progress
-from conditioning.experiment.running import SEED, whole_number
+from conditioning.experiment.running import SEED
 from conditioning.files import AnyPath
 from conditioning.research.entrants import Entrant, Models, entrants
 from conditioning.research.fitting.estimate import Fitter

@@ -10,8 +10,7 @@ from typing import Any
 
 from conditioning.design.design import LARGEST_FILE_MB, TABLE_SUFFIXES, Design, read_toml
 from conditioning.design.design_table import read_design_table
-from conditioning.errors import ConditioningError, at, unknown
-from conditioning.experiment.running import whole_number
+from conditioning.errors import ConditioningError, at, unknown, whole_number
 from conditioning.files import AnyPath, read_text
 
 MOST_DESIGNS = 1000

@@ -35,6 +35,7 @@ class Delta(Weighted, name="delta"):
     beta = rate(0.5, "learning rate for a US", per="target")
     limit = Parameter(math.inf, "largest error that these synapses learn from", 0, math.inf)
     associability = Port("source", rest=1.0)
+    sparse = True
 
     @staticmethod
     def learn(

@@ -148,14 +148,14 @@ class Rule:
         lenders = [own.lender for own in cls.variables.values() if isinstance(own, Borrowed)]
         names = dict.fromkeys([*_words(tuple(sizes)), *lenders])
         cls.settings = tuple(key for key in names if key != "units" and key in members)
-        cls.check_bounds = vars(cls).get("check_bounds", not _built_in(cls))
+        cls.check_bounds = vars(cls).get("check_bounds", not built_in(cls))
         with at(f"rule {name!r}"):
             cls._check()
         RULES[name] = cls
 
     @classmethod
     def _check(cls) -> None:
-        if cls.name in RULES and _built_in(RULES[cls.name]) and not _built_in(cls):
+        if cls.name in RULES and built_in(RULES[cls.name]) and not built_in(cls):
             raise ConditioningError("a built-in rule has this name. Choose another.")
         if taken := sorted(cls.variables.keys() & set(cls.given)):
             raise ConditioningError(f"the engine supplies {taken[0]!r}. Rename the variable.")
@@ -179,7 +179,7 @@ def _words(size: Size) -> list[str]:
     return [size] if isinstance(size, str) else []
 
 
-def _built_in(rule: type[Rule]) -> bool:
+def built_in(rule: type[Rule]) -> bool:
     return rule.__module__.startswith("conditioning.")
 
 
@@ -224,6 +224,8 @@ class Synapse(Rule):
     reaches: ClassVar[Size | None] = None
     #: Whether, with every parameter at 1, the port just gets the source, so no call is needed.
     copies: ClassVar[bool] = False
+    #: Whether its steps look at no unit of the source but those `present`. It is not inherited.
+    sparse: ClassVar[bool] = False
     #: For diagrams: the sign of the effect of a positive weight.
     sign: ClassVar[int] = 1
 

@@ -13,7 +13,7 @@ from conditioning.design.durations import LONGEST, SECOND, on_clock
 from conditioning.design.notation import DEFAULT_US
 from conditioning.design.settings import Reinforcer, Stimulus
 from conditioning.errors import unknown
-from conditioning.world.frames import Event, Frame, Levels, Span, cut
+from conditioning.world.frames import Event, Frame, Levels, Score, Span, cut
 
 
 class Episode(NamedTuple):
@@ -36,8 +36,8 @@ class Occupant:
     def sense(self, episode: Episode, code: int | None = None) -> None:
         """Take in an episode. `code` is the trial's, where the episode is one discrete trial."""
 
-    def preview(self, frames: Sequence[Frame], whole_trial: bool) -> float:
-        """The response to frames not yet taken in: the trial's as a whole, or the latest."""
+    def preview(self, question: Episode) -> float:
+        """The response to frames not yet taken in. Without any, it is the latest response."""
         return 0.0
 
     def finished(self, trials: int) -> bool:
@@ -162,7 +162,12 @@ class Chamber:
             if settled:
                 self.occupant.sense(Episode(tuple(settled)))
                 self._move_start(self.clock - last.length)
-        return self.occupant.preview(frames, whole_trial)
+        if frames and not whole_trial:
+            *earlier, last = (frame._replace(scores=()) for frame in frames if frame.length)
+            if last.repeats > 1:
+                earlier.append(last._replace(repeats=last.repeats - 1))
+            frames = [*earlier, last._replace(repeats=1, scores=(Score(0, 1.0, True),))]
+        return self.occupant.preview(Episode(tuple(frames)))
 
     def _move_start(self, start: int) -> None:
         span = self._span

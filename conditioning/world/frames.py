@@ -6,13 +6,17 @@ periods in which the US has one of its own, and each frame also says what comes 
 it gets all of time in short, equal frames.
 """
 
-from bisect import bisect_left
-from collections import defaultdict
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
-from typing import NamedTuple
+from operator import itemgetter
+from typing import Any, NamedTuple
+
+from conditioning.world.sampling import CUE, US, US_MOMENT, WINDOW, WINDOW_END, Cuts, cut_into
 
 Levels = tuple[tuple[str, float], ...]
+#: An onset, an offset, a kind, and the event or else the number of the trial whose window it is.
+Thing = tuple[int, int, int, Any]
 
 
 @dataclass(slots=True)
@@ -68,11 +72,17 @@ def cut(span: Span, end: int, grain: str) -> list[Frame]:
     """The frames of `span` up to the time `end`."""
     if end <= span.start:
         return []
-    if span.periods and grain != "ticks":
-        frames = _by_period(span, end, merged=grain == "trials")
-    else:
-        frames = _by_sample(span, end, ticks=grain == "ticks")
+    if not span.periods or grain == "ticks":
+        return free_frames(_by_sample(span, end, ticks=grain == "ticks"), grain)
+    frames = _by_period(span, end, merged=grain == "trials")
     return _in_sequence(span, frames) if grain == "sequences" else frames
+
+
+def free_frames(samples: list[Frame], grain: str) -> list[Frame]:
+    """Samples of time as this grain has them."""
+    if grain != "sequences":
+        return samples
+    return [each for frame in samples for each in us_afterwards(frame)]
 
 
 def us_afterwards(frame: Frame) -> list[Frame]:
@@ -86,8 +96,6 @@ def us_afterwards(frame: Frame) -> list[Frame]:
 
 
 def _in_sequence(span: Span, frames: list[Frame]) -> list[Frame]:
-    if not span.periods:
-        return [each for frame in frames for each in us_afterwards(frame)]
     *earlier, last = frames
     earlier = [frame._replace(following=later.cues) for frame, later in pairwise(frames)]
     if span.us and span.us[0].offset <= span.periods[0][0]:  # Backward.
@@ -117,9 +125,9 @@ def _strongest(events: list[Event]) -> Levels:
 
 
 def _summed(events: list[Event]) -> Levels:
-    levels: dict[str, float] = {}
-    for event in events:
-        levels[event.name] = event.intensity + levels.get(event.name, 0.0)
+    levels = dict.fromkeys((event.name for event in events), 0.0)
+    for event in sorted(events, key=lambda own: own.intensity):  # So that ties in time round alike.
+        levels[event.name] = event.intensity + levels[event.name]
     return tuple(levels.items())
 
 
@@ -139,90 +147,56 @@ def _by_period(span: Span, end: int, merged: bool) -> list[Frame]:
     return frames
 
 
-def _by_sample(span: Span, end: int, ticks: bool) -> list[Frame]:
-    """Cut wherever a stimulus changes, then cut each steady stretch into samples.
+def contents(span: Span, end: int, ticks: bool) -> list[Thing]:
+    """What the span holds, in order of onset.
 
-    A stretch has the nearest whole number of samples, at least one, and the last takes up the
-    slack. For ticks a US is on for its duration. Otherwise it is a moment, and belongs to the
-    sample that leads up to it, as does the response of the trial that it ends.
+    For ticks a US is on for its duration. Otherwise it is a moment, as is the end of the window in
+    which a trial's response is taken.
     """
-    lasting = span.cues + span.us if ticks else span.cues
-    starting: defaultdict[int, list[Event]] = defaultdict(list)
-    edges = {span.start, end}
-    for event in lasting:
-        starting[max(event.onset, span.start)].append(event)
-        edges.add(event.onset)
-        edges.add(event.offset)
-    if ticks:
-        edges.update(edge for window in span.windows for edge in window)
-    times = sorted(edge for edge in edges if span.start <= edge <= end)
-
-    scores: defaultdict[int, list[int]] = defaultdict(list)
-    moments: defaultdict[int, list[Event]] = defaultdict(list)
-    marked: defaultdict[int, set[int]] = defaultdict(set)
-    sample = span.sample
-
-    def sample_before(moment: int) -> int:
-        """When the sample that leads up to `moment` starts."""
-        stretch = max(1, bisect_left(times, moment))
-        start = times[stretch - 1]
-        index = min(
-            max(0, moment - start - 1) // sample, _samples(times[stretch] - start, sample) - 1
-        )
-        marked[start].add(index)
-        return start + index * sample
-
+    things: list[Thing] = [(cue.onset, cue.offset, CUE, cue) for cue in span.cues]
+    things += [(us.onset, us.offset, US if ticks else US_MOMENT, us) for us in span.us]
     for trial, (opens, closes) in enumerate(span.windows):
         if ticks:
-            for start in times[bisect_left(times, opens) : bisect_left(times, closes)]:
-                scores[start].append(trial)
+            things.append((opens, closes, WINDOW, trial))
         elif span.start < closes <= end:
-            scores[sample_before(closes)].append(trial)
-    if not ticks:
-        for event in span.us:
-            moments[sample_before(event.onset)].append(event)
+            things.append((closes, closes, WINDOW_END, trial))
+    return sorted(things, key=itemgetter(0))
 
-    frames = []
-    on: list[Event] = []
-    for start, stop in pairwise(times):
-        on = [event for event in on if event.offset > start] + starting.get(start, [])
-        cues, onsets, us = span.context, (), ()  # type: Levels, Levels, Levels
-        if on:
-            shown = [event for event in on if event.kind == "cue"] if ticks else on
-            cues = _strongest(shown) + cues
-            onsets = _strongest([event for event in shown if event.onset == start])
-            us = _summed([event for event in on if event.kind == "us"]) if ticks else ()
-        count = _samples(stop - start, sample)
-        slack = stop - start - count * sample
-        # A sample that differs from its neighbours is a frame of its own; the rest are repeats.
-        alone = marked[start]
-        if onsets or (ticks and start in scores):
-            alone.add(0)
-        if slack:
-            alone.add(count - 1)
-        for first, after in pairwise(sorted({0, count, *alone, *(index + 1 for index in alone)})):
-            begins = start + first * sample
-            length = sample + slack if after == count else sample
-            if ticks:
-                shares = tuple(
-                    _share(span, trial, begins, length) for trial in scores.get(start, ())
-                )
-            else:
-                shares = tuple(Score(trial, 1.0, True) for trial in scores.get(begins, ()))
-                us = _summed(moments[begins]) if begins in moments else ()
-            frames.append(Frame(cues, () if first else onsets, us, length, after - first, shares))
+
+def steady_frame(
+    context: Levels,
+    things: Sequence[Thing],
+    stimuli: Iterable[int],
+    length: int = 0,
+    repeats: int = 1,
+    scores: tuple[Score, ...] = (),
+) -> Frame:
+    """The frame of one piece of time, from the stimuli that `cut_into` found in it."""
+    on = [(things[own // 2][3], own % 2) for own in stimuli]
+    if not on:
+        return Frame(context, (), (), length, repeats, scores)
+    cues = _strongest([event for event, _ in on if event.kind == "cue"])
+    onsets = _strongest([event for event, fresh in on if fresh])
+    us = _summed([event for event, _ in on if event.kind == "us"])
+    return Frame(cues + context, onsets, us, length, repeats, scores)
+
+
+def _by_sample(span: Span, end: int, ticks: bool) -> list[Frame]:
+    things = contents(span, end, ticks)
+    onsets, offsets, kinds, _ = zip(*things, strict=True) if things else [()] * 4
+    cuts: Cuts = [], [], []
+    cut_into(cuts, kinds, onsets, offsets, range(len(things)), range(span.start, end), span.sample)
+    pieces, stimuli, shares = cuts
+    scores = tuple(Score(things[window][3], weight, first) for window, weight, first in shares)
+    frames = [
+        steady_frame(
+            span.context, things, stimuli[first:last], length, repeats, scores[since:until]
+        )
+        for (*_, first, since), (length, repeats, last, until) in pairwise([(0, 0, 0, 0), *pieces])
+    ]
     if ticks and span.periods and span.windows[0][0] > span.start:
         return _opened_early(frames)
     return frames
-
-
-def _samples(length: int, sample: int) -> int:
-    return max(1, (length + sample // 2) // sample)
-
-
-def _share(span: Span, trial: int, begins: int, length: int) -> Score:
-    opens, closes = span.windows[trial]
-    return Score(trial, length / (closes - opens), begins == opens)
 
 
 def _opened_early(frames: list[Frame]) -> list[Frame]:

@@ -1,5 +1,6 @@
 """The SimPy processes that present a design: trials, intervals, rests, streams and whole groups."""
 
+import math
 from collections.abc import Callable, Generator, Iterable, Sequence
 from typing import Any
 
@@ -11,7 +12,7 @@ from conditioning.design.design import Design
 from conditioning.design.durations import LONGEST
 from conditioning.errors import ConditioningError
 from conditioning.world.chamber import Chamber, Episode, Occupant
-from conditioning.world.frames import Event, Levels
+from conditioning.world.frames import Event, Levels, Span
 from conditioning.world.schedule import Schedule
 from conditioning.world.script import Script
 
@@ -112,22 +113,52 @@ def _sample(chamber: Chamber, schedule: Schedule) -> int:
 
 
 class _Camera(Occupant):
-    def __init__(self, grain: str) -> None:
-        self.grain, self.episode = grain, Episode(())
+    """Responds, beyond any threshold, only to the question with the number `answer`."""
+
+    def __init__(self, grain: str, answer: int | None = None) -> None:
+        self.grain, self.episode, self._answer = grain, Episode(()), answer
+        self.questions: list[Episode] = []
 
     def sense(self, episode: Episode, code: int | None = None) -> None:
         self.episode = episode
+
+    def preview(self, question: Episode) -> float:
+        self.questions.append(question)
+        return math.inf if len(self.questions) - 1 == self._answer else -math.inf
+
+    def shoot(self, design: Design, process: Callable[..., Process], *arguments: object) -> Episode:
+        chamber = Chamber(design, self)
+        chamber.env.process(process(chamber, *arguments))
+        chamber.env.run()
+        return self.episode
 
 
 def film(
     design: Design, grain: str, process: Callable[..., Process], *arguments: object
 ) -> Episode:
     """Play one process in an empty chamber, and keep its frames to replay."""
-    camera = _Camera(grain)
-    chamber = Chamber(design, camera)
-    chamber.env.process(process(chamber, *arguments))
+    return _Camera(grain).shoot(design, process, *arguments)
+
+
+def branches(
+    design: Design, grain: str, schedule: Schedule, code: int
+) -> list[tuple[Episode, Episode]]:
+    """Each question that a trial puts to the organism, and the trial if it responds to that."""
+    (silent := _Camera(grain)).shoot(design, trial, schedule, code)
+    return [
+        (question, _Camera(grain, number).shoot(design, trial, schedule, code))
+        for number, question in enumerate(silent.questions)
+    ]
+
+
+def lone_trial(design: Design, grain: str, schedule: Schedule, code: int) -> Span:
+    """What one trial of a stream puts in the chamber, if it starts at 0."""
+    script, chamber = schedule.scripts[code // 2], Chamber(design, _Camera(grain))
+    span = chamber.open(schedule.context, _sample(chamber, schedule))
+    span.windows.append(script.window)
+    chamber.env.process(_stream(chamber, script, [(0, code % 2)]))
     chamber.env.run()
-    return camera.episode
+    return span
 
 
 def experiment(chamber: Chamber, schedules: Sequence[Schedule], subject: int) -> Process:

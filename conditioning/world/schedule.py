@@ -51,15 +51,29 @@ class Schedule:
             codes = codes[np.argsort(evenly, kind="stable")]
         return np.tile(codes, self.phase.blocks)
 
+    @cached_property
+    def _shuffled(self) -> bool:
+        phase = self.phase
+        return phase.order == "shuffled" and phase.span is None and len(phase.types) > 1
+
+    @cached_property
+    def _partial(self) -> bool:
+        return any(trial.probability < 1 for trial in self.phase.types)
+
+    @property
+    def same_for_all(self) -> bool:
+        """Whether chance has no say in the order and the outcomes of the trials."""
+        return not (self._shuffled or self._partial)
+
     def draw(self, subjects: range) -> Draws:
         phase = self.phase
-        if phase.order == "shuffled" and phase.span is None and len(phase.types) > 1:
+        if self._shuffled:
             codes = chance.shuffled(
                 self._listed, chance.keys(subjects, *self.stream, "order"), phase.blocks
             )
         else:
             codes = np.tile(self._listed, (len(subjects), 1))
-        if any(trial.probability < 1 for trial in phase.types):
+        if self._partial:
             chances = np.array([trial.probability for trial in phase.types])
             codes += self._uniforms(subjects, "outcome") >= chances[codes // 2]
         if phase.span is not None:

@@ -1,10 +1,12 @@
 """What must be true of any design, on any kind of circuit."""
 
 import os
+import re
 import subprocess
 import sys
 
 import networkx as nx
+import numpy as np
 import pandas as pd
 import pytest
 from hypothesis import given
@@ -33,6 +35,16 @@ phases = st.one_of(
     st.fixed_dictionaries(
         {"trials": listed(endings).map("6 A+ / {}".format), "until": st.just("A+ > 0.2")}
     ),
+    st.fixed_dictionaries(
+        {
+            "trials": listed(endings).map("4 A+ / {}".format),
+            "schedule": st.sampled_from(["omission", "avoidance"]),
+            "threshold": st.sampled_from([0.05, 0.3]),
+            "pairing": st.just("delay"),
+            "gap": st.just(0),
+        },
+        optional={"until": st.just("A+ > 0.4")},
+    ),
 )
 rows = st.lists(phases, min_size=1, max_size=3).map(lambda row: [*row, "A? / BC?"])
 settings = st.fixed_dictionaries(
@@ -49,12 +61,32 @@ settings = st.fixed_dictionaries(
         "order": st.sampled_from(["shuffled", "listed"]),
     }
 )
-kinds = st.sampled_from(["rescorla-wagner", "hampson", "aplysia", "noisy", "real time", "links"])
+bases = ["rescorla-wagner", "hampson", "aplysia", "real time", "links"]
+# A new unit between two nodes, which may close a loop.
+detours = st.tuples(
+    st.integers(0, 20),
+    st.sampled_from(["bounded", "step", "sigmoid"]),
+    st.integers(0, 20),
+    st.sampled_from([-0.2, 0.1]),
+)
+kinds = st.tuples(st.sampled_from([*bases, "noisy"]), st.lists(detours, max_size=2))
+noiseless = st.tuples(st.sampled_from(bases), st.lists(detours, max_size=2))
 
 
 @pytest.fixture
 def circuit(real_time):
     def make(kind):
+        circuit = base(kind[0])
+        for number, (source, rule, target, weight) in enumerate(kind[1]):
+            rules = dict(circuit.nodes(data="rule"))
+            sources = [node for node, own in rules.items() if own != "detectors"]
+            targets = [node for node, own in rules.items() if own in ("linear", "bounded")]
+            circuit.add_node(name := f"detour {number}", rule=rule, threshold=0.123)
+            circuit.add_edge(sources[source % len(sources)], name, weight=0.7)
+            circuit.add_edge(name, targets[target % len(targets)], weight=weight)
+        return circuit
+
+    def base(kind):
         if kind == "real time":
             return real_time()
         if kind == "links":
@@ -83,7 +115,7 @@ def same(first, second):
 @given(rows, settings, kinds)
 def test_replayed_equals_live(circuit, row, settings, kind):
     design = cn.Design({"rat": row}, **settings)
-    record = [] if kind == "real time" else ["strengths"]
+    record = [] if kind[0] == "real time" else ["strengths"]
     replayed, live = (
         cn.run(design, circuit(kind), subjects=3, live=live, record=record)
         for live in (False, True)
@@ -120,6 +152,55 @@ def test_a_subject_does_not_depend_on_its_cohort_or_the_other_groups(circuit, ro
     design = cn.Design({"other": ["3 Z-"], "rat": row}, **settings)
     large = cn.run(design, circuit(kind), subjects=9).responses
     same(small, large.query("group == 'rat' and subject <= 2"))
+
+
+@given(rows, settings, kinds)
+def test_a_subject_does_not_depend_on_the_threads(circuit, monkeypatch, row, settings, kind):
+    monkeypatch.setattr("conditioning.experiment.experiment._WORTH_THREADS", 0)
+    design = cn.Design({"rat": row}, **settings)
+    same(*(cn.run(design, circuit(kind), subjects=7, threads=n).responses for n in (1, 3)))
+
+
+@given(rows, settings, kinds, st.permutations(["(tone)", "(Light 2)", "Z"]))
+def test_renaming_stimuli_changes_nothing(circuit, row, settings, kind, names):
+    """Sums run in alphabetical order, so the last digit may differ."""
+
+    def renamed(phase):
+        if isinstance(phase, dict):
+            return {key: renamed(own) for key, own in phase.items()}
+        if isinstance(phase, str):
+            return re.sub("[ABC]", lambda cue: names["ABC".index(cue[0])], phase)
+        return phase
+
+    before, after = (
+        cn.run(cn.Design({"rat": own}, **settings), circuit(kind), subjects=2).responses
+        for own in (row, [*map(renamed, row)])
+    )
+    np.testing.assert_allclose(after.response, before.response, rtol=1e-9, atol=1e-12)
+
+
+certain = listed(st.sampled_from(["+", "-", "+4", "?", "+@cage"])) | st.just("rest 2 h")
+
+
+@given(st.lists(certain, min_size=2, max_size=4), noiseless, st.sampled_from([None, "box"]))
+def test_saving_loading_and_going_on_equals_an_unbroken_run(circuit, tmp_path, row, kind, context):
+    """A saved circuit holds no random stream, so these designs leave nothing to chance."""
+
+    def run(phases, organism):
+        design = cn.Design(
+            {"rat": ["ABC?@cage", *phases]},
+            order="listed",
+            context=context,
+            timing={"cs": 2, "iti": 3},
+        )
+        return cn.run(design, organism, subjects=1)
+
+    *first, last = row
+    whole = run([*row, "A? / BC?"], circuit(kind))
+    cn.save_circuit(run(first, circuit(kind)).circuit(), tmp_path / "saved.graphml")
+    resumed = run([last, "A? / BC?"], cn.load_circuit(tmp_path / "saved.graphml"))
+    later = resumed.responses.response.tolist()[1:]
+    assert later == whole.responses.response.tolist()[-len(later) :]
 
 
 @given(rows, settings, kinds, st.data())

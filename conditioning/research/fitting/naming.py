@@ -5,7 +5,7 @@ from functools import cache
 
 from conditioning.design.design import Design
 from conditioning.design.notation import DEFAULT_US, TYPOGRAPHY, TrialType, written_cue
-from conditioning.design.task_table import _MISSING, _TRUTH
+from conditioning.design.task_table import MISSING, TRUTH
 from conditioning.errors import ConditioningError, quoted, unknown
 from conditioning.research.fitting.rows import folded
 from conditioning.world.schedule import Schedule, plan
@@ -58,7 +58,7 @@ class Names:
             spellings = {c: _spellings(schedule.phase.types[c // 2], c % 2) for c in codes}
             tiers = ([c for c in codes if name in spellings[c][tier]] for tier in range(3))
             codes = next(filter(None, tiers), [])
-        if us is not None and us.casefold() not in _MISSING:
+        if us is not None and us.casefold() not in MISSING:
             size = _magnitude(us)
             sizes = {c: 0 if c % 2 else schedule.scripts[c // 2].magnitude for c in codes}
             codes = [c for c in codes if (sizes[c] > 0) == (size > 0)]
@@ -102,9 +102,7 @@ def _spellings(trial: TrialType, withheld: int) -> list[set[str]]:
 
 def _magnitude(cell: str) -> float:
     try:
-        return (
-            _TRUTH[cell.casefold()] if cell.casefold() in _TRUTH else float(cell.replace(",", "."))
-        )
+        return TRUTH[cell.casefold()] if cell.casefold() in TRUTH else float(cell.replace(",", "."))
     except ValueError:
         raise ConditioningError(
             f"the reinforcement {quoted(cell)} is neither a number nor yes or no."

@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from conditioning.design.design import Design
-from conditioning.errors import ConditioningError, at
+from conditioning.errors import ConditioningError, at, whole_number
 from conditioning.experiment.progress import Progress
-from conditioning.experiment.running import SEED, as_design, whole_number
+from conditioning.experiment.running import SEED, as_design
 from conditioning.files import AnyPath
 from conditioning.research.entrants import Entrant, Models, entrants
 from conditioning.research.fitting.estimate import Estimate, Fitter

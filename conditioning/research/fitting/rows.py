@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from conditioning.design.sheet import Row, Sheet, frame_sheet, read_parquet, read_sheet
-from conditioning.design.task_table import _MISSING, _TRUTH, _coded
+from conditioning.design.task_table import MISSING, TRUTH, coded_column
 from conditioning.errors import ConditioningError, at, quoted, unknown
 from conditioning.files import AnyPath
 from conditioning.research.records.record import Observed
@@ -185,14 +185,14 @@ def _pattern(wide: str) -> str:
 
 
 def _numbers(sheet: Sheet, name: str, body: Sequence[Row], place: int) -> list[float | None]:
-    given = {line: own[place] for line, own in body if own[place].casefold() not in _MISSING}
+    given = {line: own[place] for line, own in body if own[place].casefold() not in MISSING}
     cells = list(given.values())
     if all(cell.endswith("%") for cell in cells):
         cells = [cell[:-1].strip() for cell in cells]
     with at(f"column {quoted(name)}"):
         if cells and not any(sheet.number(cell) is not None for cell in cells):
             _refuse_words(given)
-        values = _coded(sheet, name, cells, list(given))[name].tolist()
+        values = coded_column(sheet, name, cells, list(given))[name].tolist()
         found = dict(zip(given, values, strict=True))
         for line, value in found.items():
             if not abs(value) < 1e100:
@@ -202,7 +202,7 @@ def _numbers(sheet: Sheet, name: str, body: Sequence[Row], place: int) -> list[f
 
 def _refuse_words(given: Mapping[int, str]) -> None:
     for line, cell in given.items():
-        if cell.casefold() not in _TRUTH:
+        if cell.casefold() not in TRUTH:
             raise ConditioningError(
                 f"row {line}: {quoted(cell)} is neither a plain number nor yes or no. If another "
                 "column holds the responses, name it, as in --column response=rate."

@@ -11,7 +11,7 @@ from conditioning.research.records.record import RunSettings
 
 
 def settings_of(result: Result) -> RunSettings:
-    experiment = result._experiment
+    experiment = result.experiment
     if experiment.processes:
         raise ConditioningError(
             "this run has processes of your own, and a record holds no code. Keep the script."

@@ -6,10 +6,9 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import stdtrit
 
 from conditioning.analysis.checking import Examiner
-from conditioning.analysis.contrasts import CONFIDENCE, NO_RESPONSE, SMALLEST_EFFECT, Sample
+from conditioning.analysis.contrasts import Sample, allows, supports
 from conditioning.analysis.paradigm import Paradigm
 from conditioning.circuit.parts import Circuit
 from conditioning.design.notation import parse_trial
@@ -93,12 +92,12 @@ class Judge:
         found = []
         for column in range(sets):
             claims, scale = self._sides(taken, column)
-            found.append([(own.mean, *own.interval()) for own in [*claims, scale or Sample({})]])
+            found.append([own.estimates() for own in [*claims, scale or Sample({})]])
         return np.array(found).T
 
     def _intervals_together(self, taken: Taken, sets: int) -> Array:
         claims, scale = self._sides(taken)
-        return np.stack([_interval(own, sets) for own in [*claims, scale or Sample({})]], axis=1)
+        return np.stack([own.estimates((sets,)) for own in [*claims, scale or Sample({})]], axis=1)
 
     def __call__(self, values: Array) -> NDArray[Any]:
         """From [parameter, set] to a row of `dtype` for each set."""
@@ -124,27 +123,10 @@ class Judge:
         return rows
 
     def _outcomes(self, mean: Array, low: Array, high: Array, scale: Array) -> NDArray[np.int64]:
-        margin = SMALLEST_EFFECT * scale
-        kinds = [np.array(self.relations)[:, None] == own for own in ("greater", "same")]
-        above, within = (low > 0) & (mean >= margin), (-margin < low) & (high < margin)
-        holds = np.select(kinds, [above, within], high < margin)
-        may = np.select(kinds, [high >= margin, (-margin < high) & (low < margin)], low < margin)
-        shown = [own.all(axis=0) & (scale > NO_RESPONSE) for own in (holds, may)]
-        return np.select(shown, [HOLDS, UNSURE], FAILS)
-
-
-def _interval(sample: Sample, sets: int) -> Array:
-    """`Sample.mean` and `Sample.interval` of values that are [subject, set]."""
-    mean, total, shares = np.zeros((3, sets))
-    for values in sample.groups.values():
-        mean = mean + values.mean(axis=0)
-        if (size := len(values)) > 1:
-            variance = values.var(axis=0, ddof=1) / size
-            total, shares = total + variance, shares + variance**2 / (size - 1)
-    half, varies = np.zeros(sets), shares > 0
-    freedom = total[varies] ** 2 / shares[varies]
-    half[varies] = stdtrit(freedom, (1 + CONFIDENCE) / 2) * np.sqrt(total[varies])
-    return np.array([mean, mean - half, mean + half])
+        claims = list(zip(self.relations, mean, low, high, strict=True))
+        holds = [supports(*claim, scale) for claim in claims]
+        may = [allows(relation, least, most, scale) for relation, _, least, most in claims]
+        return np.select([np.all(holds, axis=0), np.all(may, axis=0)], [HOLDS, UNSURE], FAILS)
 
 
 def _last_trials(curves: Any) -> list[Measure]:

@@ -101,7 +101,7 @@ def _swept(
     own_rules = {n: r for n, r in rules.items() if not r.__module__.startswith("conditioning.")}
     job = workers.Job(settings, signature, own_rules)
     judge = job.judge()
-    code = [code_digest(step, ()) for rule in rules.values() for step in rule.steps.values()]
+    code = [code_digest(step) for rule in rules.values() for step in rule.steps.values()]
     settings = settings.model_copy(update={"fingerprint": digest([code, _behaviour(judge, sets)])})
     size = _chunk_size(judge, sets)
     pool = workers.on_cluster(job, scheduler) if scheduler else workers.on_cores(job, threads)

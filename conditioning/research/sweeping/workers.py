@@ -8,7 +8,6 @@ from concurrent.futures import (
     CancelledError,
     Executor,
     Future,
-    ThreadPoolExecutor,
     wait,
 )
 from contextlib import contextmanager
@@ -21,6 +20,7 @@ from numpy.typing import NDArray
 from conditioning import __version__
 from conditioning.analysis.paradigm import Paradigm
 from conditioning.circuit.storage import parse_circuit
+from conditioning.engine.interruption import crew
 from conditioning.errors import ConditioningError
 from conditioning.research.ranges import ranges
 from conditioning.research.records.record import SweepSettings
@@ -59,7 +59,7 @@ Pool = tuple[Executor, Callable[[Array], NDArray[Any]], Callable[[], int]]
 
 @contextmanager
 def on_cores(job: Job, threads: int) -> Iterator[Pool]:
-    with ThreadPoolExecutor(threads) as executor:
+    with crew(threads) as executor:
         yield executor, job, lambda: threads
 
 

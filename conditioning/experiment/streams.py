@@ -1,0 +1,75 @@
+"""Packs a block of subjects' free-running streams into a reel, all at once.
+
+A trial is the same wherever it falls, so the world plays each kind once. Its copies are then put
+at each subject's onsets, and cut by the function that cuts live time.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from conditioning import chance
+from conditioning.design.durations import SECOND
+from conditioning.engine import loop
+from conditioning.engine.layout import Layout
+from conditioning.experiment.reel import pack
+from conditioning.world.chamber import Episode
+from conditioning.world.frames import Span, contents, free_frames, steady_frame
+from conditioning.world.sampling import cutter
+
+Counts = NDArray[np.int64]
+
+
+def stream_reel(
+    layout: Layout, trials: Sequence[Span], length: int, codes: NDArray[np.int32], onsets: Counts
+) -> loop.Reel:
+    """An episode for each subject. `trials` has a lone trial of each code, starting at 0."""
+    grain, context = layout.wiring.grain, trials[0].context
+    held = [contents(own, length, grain == "ticks") for own in trials]
+    things = [thing for own in held for thing in own]
+    sizes = np.array([len(own) for own in held])
+    trial, which = _runs((sizes.cumsum() - sizes)[codes.ravel()], sizes[codes.ravel()])
+    starts, stops, kinds = np.array([thing[:3] for thing in things], np.int64).T
+    subject, shift = trial // codes.shape[1], onsets.ravel()[trial]
+    order = np.argsort(subject * (length + 1) + shift + starts[which], kind="stable")
+    trial, which, shift = trial[order], which[order], shift[order]
+    firsts = np.searchsorted(subject, np.arange(len(codes) + 1))
+    ends, (lengths, repeats, last_stimulus, last_share), stimuli, shares = cutter()(
+        kinds[which], starts[which] + shift, stops[which] + shift, firsts, length, trials[0].sample
+    )
+
+    # Pieces with the same stimuli have the same sum of their 64-bit keys, and are framed once.
+    stimuli = 2 * which[stimuli // 2] + stimuli % 2
+    sums = np.append(np.uint64(0), chance.keys(range(2 * len(things)))[stimuli].cumsum())
+    bounds = np.append(0, last_stimulus)
+    signatures = np.diff(sums[bounds])
+    sort = np.searchsorted(distinct := np.unique(signatures), signatures)
+    examples = np.empty(len(distinct), np.int64)
+    examples[sort] = np.arange(len(sort))
+    steady = (
+        steady_frame(context, things, stimuli[bounds[piece] : bounds[piece + 1]].tolist())
+        for piece in examples
+    )
+    reel = pack(layout, (Episode(tuple(free_frames([frame], grain))) for frame in steady))
+
+    first_frames = reel.episodes["first"].astype(np.int64)
+    counts = (reel.episodes["end"] - first_frames)[sort]
+    frames = reel.frames.take(_runs(first_frames[sort], counts)[1])
+    places = np.append(0, counts.cumsum())
+    own = places[:-1]  # The frames that stand for the pieces. Any others take no time.
+    frames["dt"][own], frames["repeats"][own] = lengths / SECOND, repeats
+    frames["first_score"][own], frames["end_score"][own] = np.append(0, last_share[:-1]), last_share
+    scores = np.empty(shares.shape[1], loop.SCORE)
+    scores["trial"] = trial[shares[0].astype(np.int64)] % codes.shape[1]
+    scores["weight"], scores["first"] = shares[1:]
+    episodes = np.zeros(len(codes), loop.EPISODE)
+    episodes["first"][1:], episodes["end"] = places[ends[:-1]], places[ends]
+    episodes["trials"], episodes["goal"] = codes.shape[1], -1
+    return reel._replace(episodes=episodes, frames=frames, scores=scores)
+
+
+def _runs(firsts: Counts, counts: Counts) -> tuple[Counts, Counts]:
+    """Ranges laid end to end: which range each place belongs to, and the number in that place."""
+    owner = np.arange(len(counts)).repeat(counts)
+    return owner, np.arange(len(owner)) + (firsts - counts.cumsum() + counts)[owner]

@@ -1,0 +1,104 @@
+"""Reads events from a text table in which underscores join the names, as in pyndl's files."""
+
+import re
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from pyarrow import csv
+from scipy.sparse import csr_array
+
+from conditioning.errors import ConditioningError, quoted
+from conditioning.files import AnyPath, read_text
+
+LARGEST_FILE_MB = 500
+MOST_NAMES = 200_000_000  # In all events together.
+_HEADING = re.compile(r"(?<![^\t;|,\n])[ \"]*(cues|outcomes)[ \"]*([\t;|,])", re.IGNORECASE)
+_TOP = 10_000  # Characters in which to look for the header.
+
+Named = tuple[Any, list[str]]  # A matrix of [event, stimulus], and the stimuli.
+
+
+def read_events(path: AnyPath) -> tuple[Named, Named]:
+    """The cues and the outcomes. A column `frequency` repeats its row."""
+    columns, lines = _columns(read_text(path, LARGEST_FILE_MB))
+    found = [_named(columns[heading], lines, heading) for heading in ("cues", "outcomes")]
+    if "frequency" in columns:
+        whole = pc.match_substring_regex(columns["frequency"], r"^[0-9]{1,9}$")
+        if (row := pc.index(whole, False).as_py()) >= 0:
+            cell = quoted(columns["frequency"][row].as_py())
+            raise ConditioningError(f"row {lines[row]}: the frequency {cell} is not a count.")
+        counts = columns["frequency"].cast(pa.int64()).to_numpy()
+        if sum((np.diff(own.indptr) + 1.0) @ counts for own, _ in found) > MOST_NAMES:
+            raise ConditioningError(f"the frequencies make over {MOST_NAMES:,} presentations.")
+        found = [(own[np.arange(len(counts)).repeat(counts)], names) for own, names in found]
+    return found[0], found[1]
+
+
+def _columns(text: str) -> tuple[dict[str, Any], Any]:
+    """The cells under each heading that we read, and the number in the file of each row."""
+    if not (heading := _HEADING.search(text, 0, _TOP)):
+        raise ConditioningError("no header has the columns 'cues' and 'outcomes'. Add one.")
+    start, separator = text.rfind("\n", 0, heading.start()) + 1, heading[2]
+    header, _, body = text[start:].partition("\n")
+    names = [cell.strip(' "').casefold() for cell in header.split(separator)]
+    for name in ("cues", "outcomes"):
+        if names.count(name) != 1:
+            raise ConditioningError(f"the header must have exactly one column {name!r}.")
+    places = {name: str(names.index(name)) for name in {"cues", "outcomes", "frequency"} & {*names}}
+    first = text.count("\n", 0, start) + 2
+    blank: list[int] = []
+    ragged: list[int] = []
+
+    def on_ragged(row: Any) -> str:
+        (ragged if row.text.strip(f" {separator}") else blank).append(row.number)
+        return "error" if ragged else "skip"
+
+    every = [str(place) for place in range(len(names))]
+    try:
+        table = csv.read_csv(
+            pa.BufferReader((body or "\n").encode()),
+            csv.ReadOptions(column_names=every, use_threads=False, block_size=2**24),
+            # In a file of words between tabs, a quotation mark is part of a word.
+            csv.ParseOptions(
+                delimiter=separator,
+                quote_char='"' if separator != "\t" or '"' in header else False,
+                ignore_empty_lines=False,
+                invalid_row_handler=on_ragged,
+            ),
+            csv.ConvertOptions(column_types=dict.fromkeys(every, pa.large_string())),
+        )
+    except pa.ArrowInvalid as error:
+        raise ConditioningError(
+            f"row {first + ragged[0] - 1} does not have the header's {len(names)} cells."
+            if ragged
+            else f"this is not a table of events: {quoted(str(error))}"
+        ) from None
+    lines = first + np.delete(np.arange(len(table) + len(blank)), [number - 1 for number in blank])
+    cells = {name: pc.utf8_trim_whitespace(table[place]) for name, place in places.items()}
+    empty = pc.and_(pc.equal(cells["cues"], ""), pc.equal(cells["outcomes"], ""))
+    again = pc.and_(*(pc.equal(pc.utf8_lower(cells[own]), own) for own in ("cues", "outcomes")))
+    kept = pc.invert(pc.or_(empty, again))
+    cells = {name: own.filter(kept).combine_chunks() for name, own in cells.items()}
+    return cells, lines[kept.to_numpy()]
+
+
+def _named(cells: Any, lines: Any, heading: str) -> Named:
+    split = pc.split_pattern(cells, "_")
+    coded = pc.utf8_trim_whitespace(split.flatten()).dictionary_encode()
+    words, starts = coded.dictionary.to_pylist(), split.offsets.to_numpy()
+    if not any(words):
+        raise ConditioningError(f"no event has any {heading}.")
+    columns = coded.indices.to_numpy().copy()
+    shape = len(cells), len(words)
+    matrix = csr_array((np.ones(len(columns), np.float32), columns, starts.copy()), shape)
+    if "" in words:
+        matrix = matrix[:, np.flatnonzero([bool(word) for word in words])]
+        words.remove("")
+    matrix.sum_duplicates()
+    if (twice := np.flatnonzero(matrix.data > 1)).size:
+        line = lines[np.searchsorted(matrix.indptr, twice[0], "right") - 1]
+        word = quoted(words[matrix.indices[twice[0]]])
+        raise ConditioningError(f"row {line} has {word} twice among its {heading}. Give it once.")
+    return matrix, words
