@@ -28,13 +28,12 @@ COMMANDS = [
     f"fit {FEAR} -m latent-cause --free concentration --each",
     "recover long.toml -m pearce --free beta",
     "sweep blocking -m latent-cause --vary concentration --sample 1000000",
-    "plan s/plans/preexposure.toml -m hampson,latent-cause",
+    "plan s/plans/preexposure.toml -m hampson,latent-cause --count exposure=90 --count training=90",
     "report scoreboard --out a.html",
 ]
 
 
 def stopping(command: str, folder: str, after: float, **variables: str) -> float:
-    before = set(os.listdir(folder))
     with subprocess.Popen(
         [sys.executable, "-m", "conditioning", *shlex.split(command)],
         cwd=folder,
@@ -51,7 +50,8 @@ def stopping(command: str, folder: str, after: float, **variables: str) -> float
         except subprocess.TimeoutExpired:
             process.kill()
             said = ""
-    taken, left = time.perf_counter() - start, set(os.listdir(folder)) - before
+    taken = time.perf_counter() - start
+    left = [*Path(folder).glob("a.*"), *Path(folder).rglob(".draft*")]
     trouble = "" if said.endswith("Aborted!\n") and not left else f"  {left} {said[-200:]!r}"
     print(f"{taken:5.2f} s after {after:3.1f} s  {command[:60]}{trouble}", flush=True)
     return taken
@@ -68,7 +68,3 @@ def main() -> None:
             with TemporaryDirectory() as cache:
                 taken.append(stopping("check", folder, after, NUMBA_CACHE_DIR=cache))
     print(f"The slowest took {max(taken):.2f} s (target: under 1).")
-
-
-if __name__ == "__main__":
-    main()

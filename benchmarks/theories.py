@@ -1,6 +1,6 @@
 """Times each theory on W1, beside its dedicated loop: python benchmarks/theories.py"""
 
-from speed import SUBJECTS, W1, w1_dedicated
+from cohorts import SUBJECTS, W1, w1_dedicated
 from timing import seconds
 
 import conditioning as cn
@@ -17,7 +17,7 @@ def measure(name: str, **options: object) -> None:
     subjects = SUBJECTS // 10 if real_time else SUBJECTS
 
     def job() -> None:
-        cn.run(cn.Design(W1), model, subjects=subjects, progress=False)
+        cn.run(cn.Design(W1), model, subjects=subjects, threads=1, progress=False)
 
     job()
     taken, loop = seconds(job, w1_dedicated, repeats=3 if real_time else 7)

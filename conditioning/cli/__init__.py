@@ -1,5 +1,6 @@
 """The `conditioning` command. Each subcommand imports what it needs only when it runs."""
 
+import gc
 import pkgutil
 import signal
 import sys
@@ -56,4 +57,10 @@ def commands() -> None:
 def main() -> None:
     # Leave by an exception when told to stop, so that drafts of output files are cleared away.
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
-    commands(prog_name="conditioning")
+    # The libraries make a million objects that last. Looking for garbage among them, as they load
+    # and again on leaving, would take a third of a short command's time.
+    gc.set_threshold(200_000)
+    try:
+        commands(prog_name="conditioning")
+    finally:
+        gc.freeze()

@@ -26,15 +26,16 @@ from conditioning.errors import ConditioningError, at
 from conditioning.rules.rule import STEPS, Array, Learned, Port, Scratch, Synapse, Trace, built_in
 
 #: With more cues than this, subjects run singly and the work follows the cues that are present.
-MOST_DENSE_CUES = 64
-_MOST_LANES = 256
+MOST_DENSE_CUES = 256
+_FEW_CUES, _FEW_SUBJECTS = 64, 32  # A small cohort runs singly from fewer cues on.
+_MOST_LANES = 1024
 _BLOCK_VALUES = 2**17  # The state of a block should stay in the processor's cache.
 _VALUES_BETWEEN_PAUSES = 2**26
 
 
 def lanes_for(layout: Layout, subjects: int, most: int = _MOST_LANES) -> int:
     """How many of a cohort to run side by side."""
-    if len(layout.vocabulary.cues) > MOST_DENSE_CUES:
+    if len(layout.vocabulary.cues) > (MOST_DENSE_CUES if subjects >= _FEW_SUBJECTS else _FEW_CUES):
         return 1
     blocks = -(-subjects // min(most, max(1, _BLOCK_VALUES // layout.size)))
     return -(-subjects // blocks)

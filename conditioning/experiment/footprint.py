@@ -35,7 +35,8 @@ def _running(experiment: Experiment) -> int:
         each = 8 * (channels.measures + channels.records) + 2 + _LOGGED_TRIAL * live
         kept += subjects * (each * experiment.trials(group) + len(schedules))
         kept += subjects * 8 * experiment.layouts[group].size * live
+        lanes = experiment.lanes(group, subjects)
         for phase in (schedule.phase for schedule in schedules):
             cost = _DISCRETE_TRIAL if phase.span is None else _STREAM_TRIAL
-            working = max(working, cost * phase.trials * experiment.lanes(group, subjects))
+            working = max(working, cost * phase.trials * lanes)
     return kept + working

@@ -97,24 +97,34 @@ class Result:
         having = {own.text: schedule for schedule in chosen for own in schedule.phase.types}
         if text not in having:
             raise unknown(f"trial in group {group!r}", text, having)
-        return self._curve(cohort, having[text], text)
+        return dict(self._curves(cohort, having[text], [text]))[text]
 
-    def _curve(self, cohort: Cohort, schedule: Schedule, text: str) -> Array:
-        matches = np.array([own.text == text for own in schedule.phase.types] + [False])
-        wanted = matches[cohort.codes[:, schedule.trials] // 2]  # NOT_GIVEN picks the last.
-        counts = wanted.sum(axis=1)
-        curve = np.full((self.subjects, counts.max()), np.nan)
-        responses = cohort.responses[schedule.trials].T
-        curve[np.arange(counts.max()) < counts[:, None]] = responses[wanted]
-        return curve
+    def _curves(
+        self, cohort: Cohort, schedule: Schedule, texts: list[str]
+    ) -> Iterator[tuple[str, Array]]:
+        """The curves of these types of trial in one phase, from one sort of its trials."""
+        numbers, other = {text: n for n, text in enumerate(texts)}, len(texts)
+        kinds = [numbers.get(own.text, other) for own in schedule.phase.types for _ in range(2)]
+        codes = cohort.codes[:, schedule.trials]  # NOT_GIVEN picks the last.
+        kind = np.array([*kinds, other], np.min_scalar_type(other)).take(codes).ravel()
+        order = np.argsort(kind, kind="stable")
+        ends = np.searchsorted(kind.take(order), np.arange(other, dtype=kind.dtype), "right")
+        responses = cohort.responses[schedule.trials].T.ravel()
+        subjects = np.arange(self.subjects + 1) * codes.shape[1]
+        for text, places in zip(texts, np.split(order, ends), strict=False):
+            counts = np.diff(np.searchsorted(places, subjects))
+            curve = np.full((self.subjects, counts.max()), np.nan)
+            curve[np.arange(counts.max()) < counts[:, None]] = responses.take(places)
+            yield text, curve
 
     def curves(self) -> Iterator[tuple[str, str | int, str, Array]]:
         """The group, phase, trial type and `curve` of every type of trial given, phase by phase."""
         for index in range(max(len(cohort.schedules) for cohort in self._cohorts.values())):
             for group, cohort in self._cohorts.items():
                 for schedule in cohort.schedules[index : index + 1]:
-                    for text in dict.fromkeys(own.text for own in schedule.phase.types):
-                        if (curve := self._curve(cohort, schedule, text)).size:
+                    texts = list(dict.fromkeys(own.text for own in schedule.phase.types))
+                    for text, curve in self._curves(cohort, schedule, texts):
+                        if curve.size:
                             yield group, schedule.phase.name, text, curve
 
     def circuit(self, group: str | None = None, subject: int = 1) -> Circuit:

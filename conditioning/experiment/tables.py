@@ -1,15 +1,26 @@
 """A run's arrays as tidy pandas tables."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence, Sized
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
+from numpy.typing import DTypeLike, NDArray
 
 from conditioning.design.durations import SECOND
 from conditioning.experiment.recording import NOT_GIVEN, Cohort
 from conditioning.world.frames import Event
+
+_VALUES_AT_A_TIME = 2**15  # A transposition is quickest in pieces that stay in the cache.
+
+
+def _smallest(categories: Sized) -> np.dtype[Any]:
+    """The type of code that pandas would convert to."""
+    return np.min_scalar_type(-len(categories) - 2)
+
+
+def _spared(cohort: Cohort) -> bool:
+    return any(schedule.phase.goals for schedule in cohort.schedules)
 
 
 def _categories(codes: NDArray[Any], names: Iterable[str]) -> Any:
@@ -22,25 +33,32 @@ class Tables:
     def __init__(self, cohorts: Iterable[Cohort]) -> None:
         self._cohorts = list(cohorts)
 
-    def _joined(self, arrays: Iterable[NDArray[Any]]) -> NDArray[Any]:
+    def _joined(self, arrays: Iterable[NDArray[Any]], repeats: int = 1) -> NDArray[Any]:
         """One column from each group's [subject, trial, ...], without the trials not given."""
         pieces = []
         for cohort, array in zip(self._cohorts, arrays, strict=True):
             full = np.broadcast_to(array, cohort.codes.shape + array.shape[2:])
-            spared = any(schedule.phase.goals for schedule in cohort.schedules)
-            pieces.append(full[cohort.codes != NOT_GIVEN] if spared else full)
-        return np.concatenate(pieces, axis=None)
+            pieces.append(full[cohort.codes != NOT_GIVEN] if _spared(cohort) else full)
+        # Each piece is copied once, straight into its place.
+        column = np.empty(sum(own.size for own in pieces), pieces[0].dtype)
+        first = 0
+        for own in pieces:
+            place = column[first : (first := first + own.size)].reshape(own.shape)
+            step = max(1, _VALUES_AT_A_TIME * len(own) // max(1, own.size))
+            for row in range(0, len(own), step):
+                place[row : row + step] = own[row : row + step]
+        return column if repeats == 1 else column.repeat(repeats)
 
-    def _by_code(self, values: Sequence[Sequence[Sequence[float]]], dtype: type) -> NDArray[Any]:
-        """A column from a value for each group, phase and trial code."""
-        columns = []
+    def _by_code(
+        self, values: Sequence[Sequence[Sequence[float]]], dtype: DTypeLike
+    ) -> Iterator[NDArray[Any]]:
+        """Each group's [subject, trial], from a value for each group, phase and trial code."""
         for cohort, phases in zip(self._cohorts, values, strict=True):
-            starts = np.cumsum([0, *map(len, phases)])[:-1]
-            offsets = np.repeat(starts, [schedule.phase.trials for schedule in cohort.schedules])
-            columns.append(
-                np.array([v for own in phases for v in own], dtype)[cohort.codes + offsets]
-            )
-        return self._joined(columns)
+            found = np.empty(cohort.codes.shape, dtype)
+            for schedule, own in zip(cohort.schedules, phases, strict=True):
+                codes = cohort.codes[: 1 if schedule.same_for_all else None, schedule.trials]
+                found[:, schedule.trials] = np.array(own, dtype).take(codes)
+            yield found
 
     def _trials(self, repeats: int) -> dict[str, Any]:
         """The columns that say which trial a row belongs to."""
@@ -54,26 +72,28 @@ class Tables:
             ]
             for cohort in cohorts
         ]
-        columns = {
-            "group": self._joined(np.array([[i]], np.int32) for i in range(len(cohorts))),
-            "subject": self._joined(np.arange(1, len(c.codes) + 1)[:, None] for c in cohorts),
-            "phase": self._joined(
-                np.repeat(np.arange(len(c.schedules)), [s.phase.trials for s in c.schedules])[None]
+        named = isinstance(phases[0], str)
+        numbers = (
+            np.arange(len(phases), dtype=_smallest(phases)) if named else np.arange(len(phases)) + 1
+        )
+        columns: dict[str, Iterable[NDArray[Any]]] = {
+            "group": np.arange(len(cohorts), dtype=_smallest(cohorts))[:, None, None],
+            "subject": (np.arange(1, len(c.codes) + 1)[:, None] for c in cohorts),
+            "phase": (
+                numbers[: len(c.schedules)].repeat([s.phase.trials for s in c.schedules])[None]
                 for c in cohorts
             ),
-            "trial": self._joined(np.cumsum(c.codes != NOT_GIVEN, axis=1) for c in cohorts),
-            "trial_type": self._by_code(numbered, np.int32),
+            "trial": (
+                np.cumsum(c.codes[: None if _spared(c) else 1] != NOT_GIVEN, axis=1)
+                for c in cohorts
+            ),
+            "trial_type": self._by_code(numbered, _smallest(types)),
         }
-        table: dict[str, Any] = {
-            name: np.repeat(column, repeats) if repeats != 1 else column
-            for name, column in columns.items()
-        }
+        table: dict[str, Any] = {name: self._joined(own, repeats) for name, own in columns.items()}
         table["group"] = _categories(table["group"], (cohort.name for cohort in cohorts))
         table["trial_type"] = _categories(table["trial_type"], types)
-        named = isinstance(phases[0], str)
-        table["phase"] = (
-            _categories(table["phase"], map(str, phases)) if named else table["phase"] + 1
-        )
+        if named:
+            table["phase"] = _categories(table["phase"], map(str, phases))
         return table
 
     def responses(self) -> pd.DataFrame:
@@ -89,7 +109,7 @@ class Tables:
             ]
             for c in self._cohorts
         ]
-        table["reinforcement"] = self._by_code(magnitudes, float)
+        table["reinforcement"] = self._joined(self._by_code(magnitudes, float))
         if delivered := [c.delivered for c in self._cohorts if c.delivered is not None]:
             actual = self._joined(delivered)
             np.copyto(table["reinforcement"], actual, where=~np.isnan(actual))
@@ -105,7 +125,7 @@ class Tables:
         for index, axis in enumerate(channel.axes):
             labels = {own[index]: None for own in channel.labels}
             number = {label: i for i, label in enumerate(labels)}
-            codes = np.array([number[own[index]] for own in channel.labels], np.int32)
+            codes = np.array([number[own[index]] for own in channel.labels], _smallest(labels))
             table[axis] = _categories(np.tile(codes, trials), labels)
         table[column] = self._joined(
             (c.measures if channel.measured else c.records)[:, channel.columns].transpose(2, 0, 1)

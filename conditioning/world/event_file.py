@@ -25,15 +25,25 @@ def read_events(path: AnyPath) -> tuple[Named, Named]:
     columns, lines = _columns(read_text(path, LARGEST_FILE_MB))
     found = [_named(columns[heading], lines, heading) for heading in ("cues", "outcomes")]
     if "frequency" in columns:
-        whole = pc.match_substring_regex(columns["frequency"], r"^[0-9]{1,9}$")
-        if (row := pc.index(whole, False).as_py()) >= 0:
-            cell = quoted(columns["frequency"][row].as_py())
-            raise ConditioningError(f"row {lines[row]}: the frequency {cell} is not a count.")
-        counts = columns["frequency"].cast(pa.int64()).to_numpy()
+        counts = _counts(columns, lines)
         if sum((np.diff(own.indptr) + 1.0) @ counts for own, _ in found) > MOST_NAMES:
             raise ConditioningError(f"the frequencies make over {MOST_NAMES:,} presentations.")
         found = [(own[np.arange(len(counts)).repeat(counts)], names) for own, names in found]
     return found[0], found[1]
+
+
+def _counts(columns: dict[str, Any], lines: Any) -> Any:
+    cells = columns["frequency"]
+    numeric = pc.match_substring_regex(cells, r"^[0-9]+\.?[0-9]*([eE]\+?[0-9]{1,2})?$")
+    counts = pc.if_else(numeric, cells, "nan").cast(pa.float64()).to_numpy()
+    if (bad := np.flatnonzero(~((counts == counts.round()) & (counts < 1e15)))).size:
+        cell = quoted(cells[bad[0]].as_py())
+        raise ConditioningError(f"row {lines[bad[0]]}: the frequency {cell} is not a count.")
+    if len(counts) > 2 and not columns["outcomes"][-1].as_py() and 2 * counts[-1] == counts.sum():
+        label = columns["cues"][-1].as_py().casefold()
+        if label.startswith(("total", "grand total")) or label in ("sum", "all"):
+            raise ConditioningError(f"row {lines[-1]} is a total, not an event. Delete it.")
+    return counts.astype(np.int64)
 
 
 def _columns(text: str) -> tuple[dict[str, Any], Any]:

@@ -62,8 +62,10 @@ class Schedule:
 
     @property
     def same_for_all(self) -> bool:
-        """Whether chance has no say in the order and the outcomes of the trials."""
-        return not (self._shuffled or self._partial)
+        """Whether every subject gets the same trials, in the same order."""
+        phase = self.phase
+        streams = phase.span is not None and phase.trials
+        return not (self._shuffled or self._partial or streams or phase.goals or phase.schedule)
 
     def draw(self, subjects: range) -> Draws:
         phase = self.phase

@@ -111,6 +111,7 @@ def test_a_file_of_events_from_the_shell(tmp_path, name, text):
         ("Title\ncues\toutcomes\na\tx\n\nb\tx\ty\n", "row 5 does not have"),
         ("cues\toutcomes\tfrequency\na\tx\t1.5\n", "row 2: the frequency '1.5'"),
         ("cues\toutcomes\tfrequency\na\tx\t999999999\n", "frequencies make over"),
+        ("cues,outcomes,frequency\na,x,1.0\nb,x,2e1\nTotal,,21\n", "row 4 is a total"),
         ("cues\toutcomes\n", "no event has any cues"),
     ],
 )

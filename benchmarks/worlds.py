@@ -1,0 +1,50 @@
+"""A whole organism in streams, on schedules and by hand, beside SimPy with nobody there."""
+
+from functools import partial
+
+import simpy
+from timing import row, seconds
+
+import conditioning as cn
+from paradigms import CATALOGUE
+
+STREAMS = cn.Design({"rat": [{"trials": "150 A- / 150 +", "over": "150 min"}]}, context="box")
+OMISSION = cn.Design({"rat": [{"trials": "300 A+", "schedule": "omission"}]})
+STEPS = 10_000
+
+
+def bare_simpy(trials: int, timeouts: tuple[int, ...] = (10, 1, 50)) -> None:
+    """By default a cue, a US and an interval for each trial."""
+    env = simpy.Environment()
+    env.process(env.timeout(length) for _ in range(trials) for length in timeouts)
+    env.run()
+
+
+def stepped(rat: cn.Organism) -> None:
+    for _ in range(STEPS):
+        rat.step(["A"], us=1.0)
+
+
+def compare(
+    label: str, design: cn.Design, subjects: int, most: float | None, live: bool = False
+) -> None:
+    trials = subjects * sum(phase.trials for _, phase in design.phases())
+    ours = partial(
+        cn.run, design, "hampson", subjects=subjects, threads=1, live=live, progress=False
+    )
+    # A stream's stimulus is two events: it comes on, and it goes off.
+    bare = partial(bare_simpy, trials, (10, 50) if design is STREAMS else (10, 1, 50))
+    ours()
+    row(f"{label}, {subjects} in a group / SimPy", *seconds(ours, bare, repeats=3), most)
+
+
+def main() -> None:
+    for subjects in (1000, 100, 10, 1):
+        compare("Free-running streams", STREAMS, subjects, 2)
+        compare("Omission", OMISSION, subjects, 2)
+    compare("Omission with live=True", OMISSION, 10, None, live=True)
+    for paradigm in (own for own in CATALOGUE if own.core):
+        compare(f"W3 {paradigm.name}", paradigm.design(1), 1000, None)
+    for model in ("rescorla-wagner", "hampson"):
+        (taken,) = seconds(partial(stepped, cn.Organism(model, ["A", "B"])), repeats=7)
+        row(f"One Organism.step of {model} / 10 microseconds", taken / STEPS, 1e-5, 1)
