@@ -18,10 +18,10 @@ if TYPE_CHECKING:
     from conditioning.design.design import Design as Design
     from conditioning.design.task import Task as Task
     from conditioning.errors import ConditioningError as ConditioningError
-    from conditioning.experiment.organism import Organism as Organism
+    from conditioning.experiment.by_hand.organism import Organism as Organism
     from conditioning.experiment.result import Result as Result
     from conditioning.experiment.running import run as run
-    from conditioning.experiment.training import train as train
+    from conditioning.experiment.training.training import train as train
     from conditioning.models import model as model
     from conditioning.plots.diagram import draw as draw
     from conditioning.research.fitting.fitting import fit as fit
@@ -38,7 +38,7 @@ _HOMES = {
     "ConditioningError": "errors",
     "Design": "design.design",
     "Events": "world.event_list",
-    "Organism": "experiment.organism",
+    "Organism": "experiment.by_hand.organism",
     "Paradigm": "analysis.paradigm",
     "Result": "experiment.result",
     "Task": "design.task",
@@ -58,7 +58,7 @@ _HOMES = {
     "save_circuit": "circuit.storage",
     "scoreboard": "analysis.scoreboard",
     "sweep": "research.sweeping.sweeping",
-    "train": "experiment.training",
+    "train": "experiment.training.training",
     "with_parameters": "circuit.parameters",
 }
 

@@ -17,11 +17,11 @@ from conditioning.engine.loop import player
 from conditioning.engine.machine import Machine, lanes_for
 from conditioning.engine.readout import Memory
 from conditioning.errors import ConditioningError, at, unknown
-from conditioning.experiment.live import LiveSubject
 from conditioning.experiment.preparation import lay_out, on_stimuli, sense_potency
 from conditioning.experiment.progress import Progress
 from conditioning.experiment.recording import Channels, Cohort
-from conditioning.experiment.replay import Film, replay
+from conditioning.experiment.showing.live import LiveSubject
+from conditioning.experiment.showing.replay import Film, replay
 from conditioning.experiment.stability import Stability
 from conditioning.experiment.threads import shared
 from conditioning.world.chamber import Chamber

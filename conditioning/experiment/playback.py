@@ -15,11 +15,11 @@ from conditioning.engine.machine import Machine, lanes_for
 from conditioning.engine.memory import require_memory
 from conditioning.errors import ConditioningError, whole_number
 from conditioning.experiment import divergence
+from conditioning.experiment.by_hand.stepping import step_frames, step_length
 from conditioning.experiment.preparation import as_circuit, lay_out, on_stimuli
 from conditioning.experiment.recording import Channels
-from conditioning.experiment.reel import new_task, pack
 from conditioning.experiment.running import SEED
-from conditioning.experiment.stepping import step_frames, step_length
+from conditioning.experiment.showing.reel import new_task, pack
 from conditioning.rules.rule import Array
 from conditioning.world.chamber import Episode
 from conditioning.world.frames import Levels

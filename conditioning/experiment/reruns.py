@@ -23,9 +23,9 @@ from conditioning.engine.tuning import Tuned, marks, owners
 from conditioning.errors import ConditioningError
 from conditioning.experiment.experiment import Experiment
 from conditioning.experiment.recording import NOT_GIVEN
-from conditioning.experiment.reel import new_task, spliced
-from conditioning.experiment.replay import Film, idle_in_empty_time
 from conditioning.experiment.running import prepare
+from conditioning.experiment.showing.reel import new_task, spliced
+from conditioning.experiment.showing.replay import Film, idle_in_empty_time
 from conditioning.experiment.stability import Stability
 from conditioning.rules.rule import Array
 from conditioning.world.schedule import Draws, Schedule

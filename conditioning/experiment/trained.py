@@ -8,8 +8,8 @@ import numpy as np
 
 from conditioning.circuit.parts import Circuit, title
 from conditioning.errors import ConditioningError
-from conditioning.experiment.classroom import Classroom, Report, Syllabus, looks_ahead
 from conditioning.experiment.divergence import RUNAWAY
+from conditioning.experiment.training.classroom import Classroom, Report, Syllabus, looks_ahead
 from conditioning.rules.rule import Array
 
 if TYPE_CHECKING:

@@ -9,7 +9,7 @@ from conditioning.engine.layout import Layout
 from conditioning.engine.loop import Reel
 from conditioning.engine.machine import Machine
 from conditioning.experiment.recording import Cohort
-from conditioning.experiment.reel import goal_of, new_task, pack
+from conditioning.experiment.showing.reel import goal_of, new_task, pack
 from conditioning.world.chamber import Episode, Occupant
 
 ONLY_EPISODE = np.zeros((1, 1), np.int32)

@@ -13,13 +13,13 @@ from conditioning.engine.readout import Memory
 from conditioning.engine.vocabulary import Places
 from conditioning.errors import ConditioningError, unknown, whole_number
 from conditioning.experiment import divergence
-from conditioning.experiment.feeding import feed
-from conditioning.experiment.live import ONLY_EPISODE
+from conditioning.experiment.by_hand.feeding import feed
+from conditioning.experiment.by_hand.stepping import step_frames, step_length
 from conditioning.experiment.preparation import as_circuit, lay_out
 from conditioning.experiment.recording import Channels
-from conditioning.experiment.reel import new_task, pack
 from conditioning.experiment.running import SEED
-from conditioning.experiment.stepping import step_frames, step_length
+from conditioning.experiment.showing.live import ONLY_EPISODE
+from conditioning.experiment.showing.reel import new_task, pack
 from conditioning.rules.rule import Array
 from conditioning.world.chamber import Episode
 from conditioning.world.event_list import Events

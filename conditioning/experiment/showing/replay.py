@@ -15,10 +15,10 @@ from conditioning.design.design import Design
 from conditioning.engine.layout import Layout
 from conditioning.engine.loop import Reel, Sheet
 from conditioning.engine.machine import Machine
-from conditioning.experiment.branches import Branches
 from conditioning.experiment.recording import NOT_GIVEN, Cohort
-from conditioning.experiment.reel import goal_of, new_task, pack
-from conditioning.experiment.streams import stream_reel
+from conditioning.experiment.showing.branches import Branches
+from conditioning.experiment.showing.reel import goal_of, new_task, pack
+from conditioning.experiment.showing.streams import stream_reel
 from conditioning.rules.rule import State, Unit
 from conditioning.world import processes
 from conditioning.world.chamber import Episode

@@ -14,9 +14,9 @@ from conditioning.engine.layout import Layout
 from conditioning.engine.machine import Machine
 from conditioning.errors import ConditioningError, at, quoted, unknown
 from conditioning.experiment import divergence
+from conditioning.experiment.by_hand.stepping import step_length
 from conditioning.experiment.progress import Progress
 from conditioning.experiment.recording import Channels
-from conditioning.experiment.stepping import step_length
 from conditioning.rules.rule import Array
 from conditioning.world.event_list import Events, Presented
 from conditioning.world.frames import Levels

@@ -14,7 +14,7 @@ from conditioning.engine.layout import Layout
 from conditioning.engine.machine import Machine
 from conditioning.engine.readout import Memory
 from conditioning.errors import ConditioningError
-from conditioning.experiment.curriculum import ERROR_DRIVEN
+from conditioning.experiment.training.curriculum import ERROR_DRIVEN
 from conditioning.rules.rule import Array, State
 
 _FRAME = 10.0  # Seconds, for circuits that care.

@@ -15,7 +15,7 @@ from conditioning.engine.layout import Layout
 from conditioning.engine.loop import Progression, Reel, Sheet
 from conditioning.engine.machine import Machine
 from conditioning.experiment.recording import Channels
-from conditioning.experiment.reel import goal_of, new_task, pack, spliced
+from conditioning.experiment.showing.reel import goal_of, new_task, pack, spliced
 from conditioning.world.chamber import Episode
 from conditioning.world.processes import branches
 from conditioning.world.schedule import Schedule

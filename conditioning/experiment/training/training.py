@@ -11,14 +11,14 @@ from conditioning.engine.drill import driller
 from conditioning.engine.machine import lanes_for
 from conditioning.engine.memory import require_memory
 from conditioning.errors import ConditioningError, at, quoted, whole_number
-from conditioning.experiment import curriculum
-from conditioning.experiment.classroom import Classroom, Report, Syllabus, looks_ahead
 from conditioning.experiment.preparation import as_circuit, lay_out
 from conditioning.experiment.progress import Progress
 from conditioning.experiment.recording import Channels
 from conditioning.experiment.running import SEED, SUBJECTS
 from conditioning.experiment.threads import shared, thread_count
 from conditioning.experiment.trained import Trained
+from conditioning.experiment.training import curriculum
+from conditioning.experiment.training.classroom import Classroom, Report, Syllabus, looks_ahead
 from conditioning.files import AnyPath
 
 PASSES = 1000

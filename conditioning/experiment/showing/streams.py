@@ -13,7 +13,7 @@ from conditioning import chance
 from conditioning.design.durations import SECOND
 from conditioning.engine import loop
 from conditioning.engine.layout import Layout
-from conditioning.experiment.reel import pack
+from conditioning.experiment.showing.reel import pack
 from conditioning.world.chamber import Episode
 from conditioning.world.frames import Span, contents, free_frames, steady_frame
 from conditioning.world.sampling import cutter

@@ -1,0 +1,1 @@
+"""How the world's frames reach the engine: packed into reels, and shown live or replayed."""
