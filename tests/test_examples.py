@@ -14,6 +14,8 @@ from conditioning.cli import commands
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+# Commands, and the lines that a block of text straight after them says they print.
+SHELL = re.compile(r"^```sh\n([^`]*)^```\n(?:\n```text\n([^`]*)^```)?", re.MULTILINE)
 
 
 def blocks(page, language):
@@ -72,15 +74,38 @@ def test_example_designs_run(path):
 def test_the_manuals_examples_run(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "scenarios").symlink_to(ROOT / "scenarios")
-    (tmp_path / "page.py").write_text("\n".join(blocks(page, "python")), "utf-8")
-    python("page.py", cwd=tmp_path)
     for text in blocks(page, "toml"):
         if "[groups]" in text and not re.search(r'"\{\w+\} ', text):  # Open counts are for `plan`.
-            (tmp_path / "design.toml").write_text(text, "utf-8")
-            assert len(cn.run("design.toml", "hampson", subjects=2).responses)
-    for line in "".join(blocks(page, "sh")).replace("\\\n", "").splitlines():
-        if line.startswith("conditioning ") and " reproduce " not in line:  # It has its own tests.
-            done = CliRunner().invoke(
-                commands, line.partition(" #")[0].removeprefix("conditioning ")
-            )
-            assert done.exit_code == int("# exits 1" in line), (line, done.output)
+            name = named[1] if (named := re.match(r"# (\S+)", text)) else "design.toml"
+            (tmp_path / name).write_text(text, "utf-8")
+            assert len(cn.run(name, "hampson", subjects=2).responses)
+    if code := "\n".join(blocks(page, "python")):
+        (tmp_path / "page.py").write_text(code, "utf-8")
+        python("page.py", cwd=tmp_path)
+    for commands_shown, output in SHELL.findall(page.read_text("utf-8")):
+        printed = ""
+        for line in commands_shown.replace("\\\n", "").splitlines():
+            if (
+                line.startswith("conditioning ") and " reproduce " not in line
+            ):  # It has its own tests.
+                done = CliRunner().invoke(
+                    commands, line.partition(" #")[0].removeprefix("conditioning ")
+                )
+                assert done.exit_code == int("# exits 1" in line), (line, done.output)
+                printed += done.output
+        assert set(output.splitlines()) <= set(printed.splitlines())
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_the_manuals_links_lead_somewhere(page):
+    for path, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text("utf-8")):
+        target = page.parent / path if path else page
+        assert target.exists(), path
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", target.read_text("utf-8").lower(), re.MULTILINE)
+            assert anchor in [re.sub(r"[^\w -]", "", own).replace(" ", "-") for own in headings]
+
+
+def test_the_reference_has_every_command_and_public_name():
+    words = set(re.findall(r"`([\w.]+)`", (ROOT / "docs" / "reference.md").read_text("utf-8")))
+    assert {*commands.commands, *(f"cn.{name}" for name in dir(cn))} <= words
