@@ -35,11 +35,11 @@ RANGES = {
     "attention_rate": (0.005, 0.1, 0.6),
     "foreground": (0.1, 0.3, 1),
     "indifference": (0.02, 0.3, 4),
-    "background": (0.005, 0.15, 0.8),
+    "background": (0.005, 0.05, 0.15),
     "relevance_rate": (0.005, 0.1, 0.7),
     "patience": (0.5, 8, 100),
     "recency": (20, 60, 600),
-    "mediation": (0.01, 0.08, 0.8),
+    "mediation": (0.01, 0.15, 1),
     "timing": (0.1, 0.4, 4),
     "tolerance_rate": (0.003, 0.03, 0.3),
     "devaluation": (0.03, 0.3, 0.9),
@@ -70,7 +70,7 @@ def values(points: Array) -> Array:
 @click.option("--hold-out", type=click.IntRange(0, FOLDS - 1), help="A fold to leave out.")
 @click.option("--generations", default=100)
 @click.option("--population", default=64)
-@click.option("--weight", default=1.0, help="Of CCNLab's mean, beside the share of signatures.")
+@click.option("--weight", default=1.5, help="Of CCNLab's mean, beside the share of signatures.")
 @click.option("--seed", default=1)
 def main(
     folder: Path, hold_out: int | None, generations: int, population: int, weight: float, seed: int

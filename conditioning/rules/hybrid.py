@@ -14,12 +14,13 @@ class Hybrid(Weighted, name="hybrid"):
         e > 0     w += associability * alpha * relevance * max(x, trace) * room * e
         e < 0     w += associability * rate * x * e
 
-    Room gives a compound's weaker cue the larger share. The rate is `alpha`, except that when the
-    US is omitted it goes to `alpha_off` for a cue that is no longer fresh: what was learned first
-    is kept (Bouton 1993). Steps shrink so as never to overshoot together.
+    Room gives a compound's weaker cue the larger share of a gain. When a US is too small, the rate
+    is alpha * w / US, up to twice alpha, so the stronger loses more. When it is omitted, the rate
+    goes from `alpha` to `alpha_off` as a cue stops being fresh: what was learned first is kept
+    (Bouton 1993). Steps shrink where many cues would overshoot together.
 
     In a new situation a fresh cue gains a share of any expectation that was not met. An absent cue
-    learns `retrieved` * e. All weights fade.
+    learns associability * retrieved * e, also by its room. All weights fade.
     """
 
     teacher = "teacher"
@@ -88,14 +89,16 @@ class Hybrid(Weighted, name="hybrid"):
                     room = min(max(1 - weights[i, j, s] / most, 0.0), 1.0)
                     up = alpha[i, s] * relevance[i, s] * max(x, trace[i, s]) * room
                     fresh = max(0.0, 2 * room - 1)
-                    yielding = fresh if trace[i, s] and not outcome[j, s] else 1.0
-                    down = x * (alpha_off[i, s] + (alpha[i, s] - alpha_off[i, s]) * yielding)
+                    yielding = fresh if trace[i, s] else 1.0
+                    omitted = alpha_off[i, s] + (alpha[i, s] - alpha_off[i, s]) * yielding
+                    excess = alpha[i, s] * min(max(weights[i, j, s] / most, 0.0), 2.0)
+                    down = x * (excess if outcome[j, s] else omitted)
                     own = scale[s] * associability[i, s] * (up if error > 0 else down) * error
                     share = transfer[s] if outcome[j, s] else second_order[s]
                     owed = ended[s] * novelty[0, s] * trace[i, s] * max(0.0, -error)
-                    weights[i, j, s] += (
-                        own + retrieved[i, s] * error + min(1.0, share * owed) * fresh
-                    )
+                    mediated = associability[i, s] * retrieved[i, s] * error
+                    own += min(mediated, room * mediated) + min(1.0, share * owed) * fresh
+                    weights[i, j, s] += own
                     weights[i, j, s] *= kept[s]
 
     @staticmethod

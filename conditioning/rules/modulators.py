@@ -31,13 +31,14 @@ class Vigilance(Unit, name="vigilance"):
         attention += rate * trace * (|error| - attention)
 
     A new situation restores it at once. A stimulus that was never seen to begin is a context, and
-    gets more attention alone than beside a cue or its trace.
+    gets more attention alone than beside a cue.
     """
 
-    teacher = "teacher"
+    of, teacher = "signals", "teacher"
     units = "cues"
     drive = Port("units")
     teach = Port("us")
+    cued = Borrowed(lender="of")
     novelty = Port(1)
     ended = Borrowed(lender="teacher")
     rate = rule.rate(0.1, "speed at which attention follows surprise")
@@ -46,7 +47,7 @@ class Vigilance(Unit, name="vigilance"):
     attention = Learned("units", start=1.0)
     met = Trace("units")
     surprise = Scratch()
-    setting = Scratch()  # The attention to a context.
+    was_cued = Trace()
 
     @staticmethod
     def respond(
@@ -57,18 +58,14 @@ class Vigilance(Unit, name="vigilance"):
         met: Array,
         background: Array,
         foreground: Array,
-        setting: Array,
+        was_cued: Array,
     ) -> None:
-        for s in range(len(setting)):
-            setting[s] = foreground[s]
-        for i in range(len(met)):
-            for s in range(len(setting)):
-                setting[s] = background[s] if drive[i, s] else setting[s]
         for i in range(len(met)):
             for s in range(len(background)):
                 met[i, s] = max(met[i, s], 1.0 * (drive[i, s] > 0))
                 own = max(attention[i, s], novelty[0, s] * (drive[i, s] > 0))
-                activity[i, s] = own if met[i, s] else setting[s]
+                setting = background[s] if was_cued[s] else foreground[s]
+                activity[i, s] = own if met[i, s] else setting
 
     @staticmethod
     def learn(
@@ -91,6 +88,11 @@ class Vigilance(Unit, name="vigilance"):
                 if ended[s] and drive[i, s]:
                     step = rate[s] * drive[i, s] * (surprise[s] - activity[i, s])
                     attention[i, s] = activity[i, s] + step
+
+    @staticmethod
+    def advance(cued: Array, was_cued: Array) -> None:
+        for s in range(len(cued)):
+            was_cued[s] = cued[s]
 
 
 class Recency(Unit, name="recency"):
