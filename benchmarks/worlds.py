@@ -8,9 +8,17 @@ from timing import row, seconds
 import conditioning as cn
 from paradigms import CATALOGUE
 
-STREAMS = cn.Design({"rat": [{"trials": "150 A- / 150 +", "over": "150 min"}]}, context="box")
-OMISSION = cn.Design({"rat": [{"trials": "300 A+", "schedule": "omission"}]})
 STEPS = 10_000
+
+
+def streams(times: int = 1) -> cn.Design:
+    count = 150 * times
+    phase = {"trials": f"{count} A- / {count} +", "over": f"{count} min"}
+    return cn.Design({"rat": [phase]}, context="box")
+
+
+def omission(times: int = 1) -> cn.Design:
+    return cn.Design({"rat": [{"trials": f"{300 * times} A+", "schedule": "omission"}]})
 
 
 def bare_simpy(trials: int, timeouts: tuple[int, ...] = (10, 1, 50)) -> None:
@@ -33,16 +41,18 @@ def compare(
         cn.run, design, "hampson", subjects=subjects, threads=1, live=live, progress=False
     )
     # A stream's stimulus is two events: it comes on, and it goes off.
-    bare = partial(bare_simpy, trials, (10, 50) if design is STREAMS else (10, 1, 50))
+    bare = partial(bare_simpy, trials, (10, 50) if "streams" in label.lower() else (10, 1, 50))
     ours()
     row(f"{label}, {subjects} in a group / SimPy", *seconds(ours, bare, repeats=3), most)
 
 
 def main() -> None:
-    for subjects in (1000, 100, 10, 1):
-        compare("Free-running streams", STREAMS, subjects, 2)
-        compare("Omission", OMISSION, subjects, 2)
-    compare("Omission with live=True", OMISSION, 10, None, live=True)
+    for subjects in (100, 10, 1):
+        compare("Free-running streams", streams(), subjects, 2)
+        compare("Omission", omission(), subjects, 2)
+    compare("Streams 100 times as long", streams(100), 1, 2)
+    compare("Omission 100 times as long", omission(100), 1, 2)
+    compare("Omission with live=True", omission(), 10, None, live=True)
     for paradigm in (own for own in CATALOGUE if own.core):
         compare(f"W3 {paradigm.name}", paradigm.design(1), 1000, None)
     for model in ("rescorla-wagner", "hampson"):

@@ -9,6 +9,10 @@ to lanes whose episodes differ only in the stimuli and lengths of their frames.
 
 A playlist has a row for each lane, or else for each equal run of lanes: one subject under several
 sets of parameters. A cursor then leads one such run, or one lane.
+
+An episode that `asks` is rehearsed, learning and all, and then undone. In the playlist it gives way
+to the reel's next episode if the response passed the threshold, and otherwise to the one after.
+That needs a cursor and a row for each lane.
 """
 
 from collections.abc import Callable
@@ -51,7 +55,9 @@ FRAME = record(
     repeats=np.int64,
     dt=np.float64,
 )
-EPISODE = record(first=np.uint32, end=np.uint32, trials=np.uint32, goal=np.int32, probe=np.bool_)
+EPISODE = record(
+    first=np.uint32, end=np.uint32, trials=np.uint32, goal=np.int32, probe=np.bool_, asks=np.bool_
+)
 GOAL = record(sign=np.float64, bound=np.float64, in_a_row=np.int64)
 CURSOR = record(
     position=np.uint32,  # How many episodes of the playlist the lane has begun.
@@ -95,14 +101,22 @@ class Progression(NamedTuple):
     cursors: Table
     goals: Table
     streaks: NDArray[np.int64]
+    threshold: float
+
+
+@register_jitable(_nrt=False)
+def _response(sheet: Sheet, trial: int, lane: int) -> float:
+    response = 0.0
+    for m in range(sheet.responses):
+        response += sheet.measures[trial, m, sheet.first_subject + lane]
+    return response
 
 
 @register_jitable(_nrt=False)
 def _judge(sheet: Sheet, task: Progression, lane: int, goal: int) -> None:
     """Count the trial that has just ended toward the criterion."""
-    cursor, response = task.cursors[lane], 0.0
-    for m in range(sheet.responses):
-        response += sheet.measures[cursor.trial, m, sheet.first_subject + lane]
+    cursor = task.cursors[lane]
+    response = _response(sheet, cursor.trial, lane)
     passed = task.goals[goal].sign * (response - task.goals[goal].bound) > 0
     task.streaks[lane, goal] = task.streaks[lane, goal] + 1 if passed else 0
     cursor.met = True
@@ -122,7 +136,12 @@ def _cue_up(
         cursor, lanes = task.cursors[c], led_by(c, width)
         row = np.uint32(c // share if width < share else c)
         while cursor.frame == cursor.end and not cursor.finished:
-            if cursor.playing:
+            if cursor.playing and episodes[cursor.episode].asks:
+                restore(brain, BEFORE_PROBE, lanes, len(brain.state))
+                cursor.position -= 1
+                responded = _response(sheet, cursor.trial, c) > task.threshold
+                playlist[row, cursor.position] += 1 if responded else 2
+            elif cursor.playing:
                 ended = episodes[cursor.episode]
                 if ended.probe:
                     restore(brain, BEFORE_PROBE, lanes, brain.first_learned)
@@ -138,8 +157,9 @@ def _cue_up(
                 episode = episodes[cursor.episode]
                 cursor.position += 1
                 cursor.frame, cursor.end, cursor.probing = episode.first, episode.end, episode.probe
-                if episode.probe:
-                    save(brain, BEFORE_PROBE, lanes, brain.first_learned)
+                if episode.probe or episode.asks:
+                    end = len(brain.state) if episode.asks else brain.first_learned
+                    save(brain, BEFORE_PROBE, lanes, end)
             else:
                 cursor.finished, cursor.probing = True, False
         if cursor.finished:
@@ -258,6 +278,6 @@ def player() -> Callable[[Brain, Reel, NDArray[np.int32], Sheet, Progression, in
     sheet = Sheet(
         example(float, 3), example(np.uint32), 0, example(float, 3), example(np.uint32), 0
     )
-    task = Progression(example(CURSOR), example(GOAL), example(np.int64, 2))
+    task = Progression(example(CURSOR), example(GOAL), example(np.int64, 2), 0.0)
     playlist = example(np.int32, 2)
     return compiled(_play, shared.example_brain(), reel, playlist, sheet, task, 0, uses=[shared])

@@ -169,7 +169,7 @@ class Histories:
             playlist[spared.repeat(playlist.shape[1] // codes.shape[1], axis=1)] = len(
                 reel.episodes
             )
-            nothing = np.array([(0, 0, 0, -1, False)], EPISODE)
+            nothing = np.array([(0, 0, 0, -1, False, False)], EPISODE)
             reel = reel._replace(episodes=np.append(reel.episodes, nothing))
         if self._phases and not (self._uneven or schedule.phase.goals):
             # Phases that need nothing done between them are played in one go.

@@ -142,13 +142,13 @@ def film(
 
 def branches(
     design: Design, grain: str, schedule: Schedule, code: int
-) -> list[tuple[Episode, Episode]]:
-    """Each question that a trial puts to the organism, and the trial if it responds to that."""
-    (silent := _Camera(grain)).shoot(design, trial, schedule, code)
+) -> tuple[list[tuple[Episode, Episode]], Episode]:
+    """Each of a trial's questions, with the trial if it gets a response; and the trial without."""
+    unanswered = (silent := _Camera(grain)).shoot(design, trial, schedule, code)
     return [
         (question, _Camera(grain, number).shoot(design, trial, schedule, code))
         for number, question in enumerate(silent.questions)
-    ]
+    ], unanswered
 
 
 def lone_trial(design: Design, grain: str, schedule: Schedule, code: int) -> Span:

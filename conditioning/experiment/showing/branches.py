@@ -1,10 +1,5 @@
-"""Replays a phase in which the response decides how each trial ends.
+"""The reel of a phase in which the response decides how each trial ends."""
 
-The world plays every way that a trial can go once. Before each trial the subjects rehearse its
-opening side by side, and each then takes the branch that its response chose.
-"""
-
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -12,61 +7,39 @@ from numpy.typing import NDArray
 
 from conditioning.design.design import Design
 from conditioning.engine.layout import Layout
-from conditioning.engine.loop import Progression, Reel, Sheet
-from conditioning.engine.machine import Machine
-from conditioning.experiment.recording import Channels
-from conditioning.experiment.showing.reel import goal_of, new_task, pack, spliced
+from conditioning.engine.loop import Reel
+from conditioning.experiment.showing.reel import goal_of, pack, spliced
 from conditioning.world.chamber import Episode
 from conditioning.world.processes import branches
 from conditioning.world.schedule import Schedule
 
-_NOTHING = 0  # The episode that stands for no question, and for no branch.
-_TRIALS_BETWEEN_PAUSES = 100
-
 
 class Branches:
-    def __init__(self, design: Design, layout: Layout, schedule: Schedule) -> None:
-        self._threshold, self._channels = schedule.phase.threshold, Channels(layout)
-        codes = range(0, 2 * len(schedule.scripts), 2)  # Odd ones have no US to cancel.
-        found = {code: branches(design, layout.wiring.grain, schedule, code) for code in codes}
-        #: [question, code]: the episode that asks it. The next one is the branch that it leads to.
-        self._asks = np.full((max(map(len, found.values())), codes.stop), _NOTHING, np.int32)
-        episodes, goals = [Episode(())], [-1]
-        for code, own in found.items():
-            for number, pair in enumerate(own):
-                self._asks[number, code] = len(episodes)
-                episodes += pair
-                goals += -1, goal_of(schedule, code)
-        self._reel = pack(layout, episodes, goals)
+    """After each question comes its trial with a response, and after the last the trial without."""
 
-    def play(
-        self,
-        machine: Machine,
-        reel: Reel,
-        playlist: NDArray[np.int32],
-        codes: NDArray[Any],
-        sheet: Callable[[Layout], Sheet],
-        task: Progression,
-        on_pause: Callable[[], None],
-    ) -> None:
-        """`playlist` is for subjects that never respond. `codes` gains the cancelled USs."""
-        lanes, trials = codes.shape
-        whole, first_branch = spliced(reel, self._reel), len(reel.episodes) + 1
-        measures, records = self._channels.blank(1, lanes)
-        responses = measures[0, self._channels.response.columns]
-        scratch = self._channels.sheet(measures, records), new_task(lanes)
-        # Each trial, with the interval after it if there is one.
-        turns = playlist.reshape(lanes, trials, -1).transpose(1, 0, 2).copy()
-        for trial, turn in enumerate(turns):
-            if task.cursors["met"].all():
-                break
-            own = codes[:, trial]
-            for asks in self._asks:
-                if (asked := asks[own]).any():
-                    machine.rehearse(self._reel, asked[:, None], *scratch)
-                    responded = (asked != _NOTHING) & (responses.sum(axis=0) > self._threshold)
-                    np.copyto(turn[:, 0], first_branch + asked, where=responded)
-                    own += responded
-            machine.play(whole, turn, sheet, task, on_pause)
-            if not trial % _TRIALS_BETWEEN_PAUSES:
-                on_pause()
+    def __init__(self, design: Design, layout: Layout, schedule: Schedule) -> None:
+        episodes: list[Episode] = []
+        goals, questions = [], []
+        self._firsts = np.full(2 * len(schedule.scripts), -1, np.int32)
+        for code in range(0, len(self._firsts), 2):  # The odd ones have no US to cancel.
+            found, silent = branches(design, layout.wiring.grain, schedule, code)
+            self._firsts[code] = len(episodes) if found else -1
+            for question, answered in found:
+                questions.append(len(episodes))
+                episodes += question._replace(trials=1), answered
+            episodes.append(silent)
+            goals += [goal_of(schedule, code)] * (len(episodes) - len(goals))
+        self._reel = pack(layout, episodes, goals)
+        self._reel.episodes["asks"][questions] = True
+
+    def open(self, reel: Reel, playlist: NDArray[np.int32]) -> tuple[Reel, NDArray[np.int32]]:
+        """From those for subjects that never respond, a reel and playlists that ask."""
+        asking = np.arange(len(reel.episodes), dtype=np.int32)
+        np.copyto(asking[: len(self._firsts)], len(asking) + self._firsts, where=self._firsts >= 0)
+        return spliced(reel, self._reel), asking[playlist]
+
+    @staticmethod
+    def cancelled(reel: Reel, played: NDArray[np.int32], trials: int) -> NDArray[Any]:
+        """[subject, trial]: whether the engine took the branch that follows a response."""
+        answers = np.append(False, reel.episodes["asks"])
+        return np.asarray(answers[played[:, :: played.shape[1] // trials]])

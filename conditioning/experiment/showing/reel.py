@@ -39,7 +39,7 @@ def pack(layout: Layout, episodes: Iterable[Episode], goals: Sequence[int] = ())
                 scores.append((trial, opens, weight))
             frames.append((*span, first_score, len(scores), repeats, length / SECOND))
         goal = goals[index] if index < len(goals) else -1
-        listed.append((first, len(frames), episode.trials, goal, episode.probe))
+        listed.append((first, len(frames), episode.trials, goal, episode.probe, False))
     # Large sets of cues run one subject at a time, which needs no patterns.
     dense = len(layout.vocabulary.cues) <= MOST_DENSE_CUES
     patterns = np.zeros((layout.frame_rows, len(known) * dense))
@@ -89,10 +89,15 @@ def goal_of(schedule: Schedule, code: int) -> int:
     return next((i for i, goal in enumerate(schedule.phase.goals) if goal.trial == text), -1)
 
 
-def new_task(count: int, first_trial: int = 0, goals: Sequence[Goal] = ()) -> loop.Progression:
+def new_task(
+    count: int, first_trial: int = 0, goals: Sequence[Goal] = (), threshold: float = 0.0
+) -> loop.Progression:
     cursors = np.zeros(count, loop.CURSOR)
     cursors["trial"] = first_trial
     table = [(1 if goal.above else -1, goal.bound, goal.in_a_row) for goal in goals]
     return loop.Progression(
-        cursors, np.array(table, loop.GOAL), np.zeros((count, len(goals)), np.int64)
+        cursors,
+        np.array(table, loop.GOAL),
+        np.zeros((count, len(goals)), np.int64),
+        float(threshold),
     )

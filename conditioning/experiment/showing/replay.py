@@ -172,18 +172,18 @@ def replay(
     reel, playlist = film.reel(draws)
     if film.in_step and schedule.same_for_all:
         playlist = playlist[:1]
-    task = new_task(1 if film.in_step else lanes, schedule.first_trial, phase.goals)
+    task = new_task(
+        1 if film.in_step else lanes, schedule.first_trial, phase.goals, phase.threshold
+    )
     reached = task.cursors["trial"]
     codes = cohort.codes[column : column + lanes, schedule.trials]
     codes[:] = draws.codes
 
-    def on_pause() -> None:
-        report(int(reached.mean() * lanes))
-
-    if phase.schedule and phase.trials:
-        film.branches.play(machine, reel, playlist, codes, sheet, task, on_pause)
-    else:
-        machine.play(reel, playlist, sheet, task, on_pause)
+    if branching := phase.schedule and phase.trials:
+        reel, playlist = film.branches.open(reel, playlist)
+    machine.play(reel, playlist, sheet, task, lambda: report(int(reached.mean() * lanes)))
+    if branching:
+        codes += film.branches.cancelled(reel, playlist, phase.trials)
     if phase.goals:
         codes[schedule.first_trial + np.arange(phase.trials) >= reached[:, None]] = NOT_GIVEN
     report(before + phase.trials * lanes)
