@@ -56,12 +56,12 @@ def main() -> None:
     ours = w1_ours().strengths.query("trial == 300").groupby(["group", "stimulus"]).strength.mean()
     theirs = w1_dedicated()[:, -1].reshape(2, SUBJECTS, 4).mean(axis=1)
     np.testing.assert_allclose(ours.to_numpy(), theirs.ravel(), atol=1e-9)
-    row("W1 on one core / a dedicated loop", *seconds(w1_ours, w1_dedicated, repeats=41), 1)
+    row("W1 on one core / a dedicated loop", *seconds(w1_ours, w1_dedicated, repeats=41), most=1)
 
     def hampson(threads: int) -> cn.Result:
         return cn.run(W1, "hampson", subjects=4000, threads=threads, progress=False)
 
     for name, job in ("W1 x 50", lambda n: w1_ours(50 * SUBJECTS, n)), ("hampson", hampson):
-        assert np.array_equal(*(job(n).curve("control", "AB+") for n in (1, 2)))
+        assert np.array_equal(job(1).curve("control", "AB+"), job(2).curve("control", "AB+"))
         two, one = seconds(partial(job, 2), partial(job, 1), repeats=7)
-        row(f"{name} on two cores / on one", two, one, 1 / 1.7)
+        row(f"{name} on two cores / on one", two, one, most=1 / 1.7)

@@ -48,7 +48,7 @@ def main() -> None:
         lambda: sgd(matrix, outcomes),
         repeats=11,
     )
-    row("W2 / SGDRegressor", fed, theirs, 0.5)
+    row("W2 / SGDRegressor", fed, theirs, most=0.5)
     row("Making cn.Events from its matrix / the same", made, theirs)
 
     with TemporaryDirectory() as folder:

@@ -39,7 +39,7 @@ def main() -> None:
             bare = partial(python, "-c 'import numba, networkx, pandas, pydantic, simpy'")
             return seconds(ours, bare, repeats=repeats)
 
-        row("A small run to CSV / 1.5 s", timed(SMALL_RUN, 7)[0], 1.5, 1)
+        row("A small run to CSV / 1.5 s", timed(SMALL_RUN, 7)[0], 1.5, most=1)
         for command in COMMANDS:
             row(command, *timed(command, 3))
         first = partial(python, "-m conditioning check", NUMBA_CACHE_DIR=f"{folder}/cache")

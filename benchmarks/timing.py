@@ -16,7 +16,7 @@ def seconds(*jobs: Callable[[], object], repeats: int) -> list[float]:
     return [median(own) for own in times]
 
 
-def row(label: str, ours: float, theirs: float, most: float | None = None) -> None:
+def row(label: str, ours: float, theirs: float, *, most: float | None = None) -> None:
     """Two times and their ratio, which should be at most `most`."""
     verdict = f"  target {most:.2f}: {'met' if ours / theirs <= most else 'MISSED'}" if most else ""
     times = f"{ours * 1e3:9.4g} ms {theirs * 1e3:9.4g} ms"

@@ -43,7 +43,7 @@ def compare(
     # A stream's stimulus is two events: it comes on, and it goes off.
     bare = partial(bare_simpy, trials, (10, 50) if "streams" in label.lower() else (10, 1, 50))
     ours()
-    row(f"{label}, {subjects} in a group / SimPy", *seconds(ours, bare, repeats=3), most)
+    row(f"{label}, {subjects} in a group / SimPy", *seconds(ours, bare, repeats=3), most=most)
 
 
 def main() -> None:
@@ -57,4 +57,4 @@ def main() -> None:
         compare(f"W3 {paradigm.name}", paradigm.design(1), 1000, None)
     for model in ("rescorla-wagner", "hampson"):
         (taken,) = seconds(partial(stepped, cn.Organism(model, ["A", "B"])), repeats=7)
-        row(f"One Organism.step of {model} / 10 microseconds", taken / STEPS, 1e-5, 1)
+        row(f"One Organism.step of {model} / 10 microseconds", taken / STEPS, 1e-5, most=1)

@@ -1,6 +1,7 @@
 """The scenarios and the manual's examples run as written."""
 
 import re
+import runpy
 import subprocess
 import sys
 from pathlib import Path
@@ -38,9 +39,16 @@ def python(*arguments, cwd):
         if (ROOT / "paradigms" / f"{name.replace('-', '_')}.py").exists()
     ],
 )
-def test_each_paradigm_with_its_own_file_has_a_scenario_that_saves_a_figure(paradigm, tmp_path):
-    printed = python(ROOT / "scenarios" / f"{paradigm.replace('-', '_')}.py", cwd=tmp_path)
-    assert f"{paradigm}: holds" in printed
+def test_each_paradigm_with_its_own_file_has_a_scenario_that_saves_a_figure(
+    paradigm, tmp_path, monkeypatch, capsys
+):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(sys, "argv", sys.argv[:1])
+    script = ROOT / "scenarios" / f"{paradigm.replace('-', '_')}.py"
+    with pytest.raises(SystemExit) as ended:
+        runpy.run_path(script, run_name="__main__")
+    assert not ended.value.code
+    assert f"{paradigm}: holds" in capsys.readouterr().out
     assert (tmp_path / f"{paradigm}.png").stat().st_size > 10_000
 
 
@@ -81,7 +89,7 @@ def test_the_manuals_examples_run(page, tmp_path, monkeypatch):
             assert len(cn.run(name, "hampson", subjects=2).responses)
     if code := "\n".join(blocks(page, "python")):
         (tmp_path / "page.py").write_text(code, "utf-8")
-        python("page.py", cwd=tmp_path)
+        runpy.run_path("page.py", run_name="__main__")
     for commands_shown, output in SHELL.findall(page.read_text("utf-8")):
         printed = ""
         for line in commands_shown.replace("\\\n", "").splitlines():

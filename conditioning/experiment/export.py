@@ -87,7 +87,7 @@ def _write_xlsx(pieces: Iterable[pd.DataFrame], path: Path) -> Iterator[int]:
 
 
 def _write_csv(pieces: Iterable[pd.DataFrame], path: Path) -> Iterator[int]:
-    """Arrow spells numbers ten times as fast as pandas, and as exactly."""
+    """Arrow spells numbers several times as fast as pandas, and as exactly."""
     with open(path, "w", encoding="utf-8", newline="") as file:
         for index, table in enumerate(_sliced(pieces, _ROWS_AT_A_TIME)):
             if not index:

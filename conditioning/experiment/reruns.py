@@ -7,6 +7,7 @@ in an ordinary run, and give the same numbers as `run` would for each.
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from copy import deepcopy
 from dataclasses import replace
+from threading import get_ident
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -53,7 +54,7 @@ def with_values(circuit: Circuit, values: Mapping[str, Any]) -> Circuit:
 class OpenExperiment:
     """A design and a circuit in which the parameters `names` are left open.
 
-    `lowest` and `highest` are two different valid values of each. One thread uses it at a time.
+    `lowest` and `highest` are two different valid values of each.
     """
 
     def __init__(
@@ -82,13 +83,23 @@ class OpenExperiment:
                             f"{names[k]} shapes a layer of {title(circuit)}, so it cannot be left "
                             "open. Set it."
                         )
-        self._machines: dict[tuple[Layout, int], Tuned] = {}
+        self._machines: dict[tuple[Layout, int, int], Tuned] = {}
+        self._films: dict[tuple[str, int, bool], Film] = {}
 
     def machine(self, group: str, lanes: int) -> Tuned:
-        key = self.experiment.layouts[group], lanes
+        key = self.experiment.layouts[group], lanes, get_ident()
         if key not in self._machines:
-            self._machines[key] = Tuned(*key)
+            self._machines[key] = Tuned(*key[:2])
         return self._machines[key]
+
+    def film(self, group: str, phase: int, yoked: bool) -> Film:
+        if (key := (group, phase, yoked)) not in self._films:
+            schedule, layout = (
+                self.experiment.schedules[group][phase],
+                self.experiment.layouts[group],
+            )
+            self._films[key] = Film(self.design, layout, _yoked(schedule) if yoked else schedule)
+        return self._films[key]
 
     def has_chance(self, group: str, given: bool = False) -> bool:
         """Whether subjects differ, but for the order of a phase of probes.
@@ -147,14 +158,14 @@ class Histories:
         self._phases: list[tuple[Schedule, Reel, Codes]] = []
         self._sheets: dict[int, tuple[Array, Callable[[Layout], Sheet]]] = {}
         self.codes = np.empty((len(numbers), experiment.trials(group)), np.int32)
-        for schedule in self.schedules:
+        for index, schedule in enumerate(self.schedules):
             drawn = schedule.draw(range(min(numbers), max(numbers) + 1))
             rows = self._numbers - min(numbers)
             times = None if drawn.times is None else drawn.times[rows]
             own = drawn.codes[rows] if codes is None else codes[:, schedule.trials]
             self.codes[:, schedule.trials] = own
             if not self._live:
-                self._film(schedule if codes is None else _yoked(schedule), own, times)
+                self._film(opened.film(group, index, codes is not None), own, times)
         # An opening that is the same for all is played for one block, and its end state copied.
         self._shared = any(
             self._alike(playlist) and not (schedule.phase.goals or self._uneven)
@@ -162,8 +173,8 @@ class Histories:
         )
         self._opening: Array | None = None
 
-    def _film(self, schedule: Schedule, codes: Codes, times: NDArray[np.int64] | None) -> None:
-        film = Film(self._opened.design, self._layout, schedule)
+    def _film(self, film: Film, codes: Codes, times: NDArray[np.int64] | None) -> None:
+        schedule = film.schedule
         reel, playlist = film.reel(Draws(np.maximum(codes, 0), times))
         if (spared := codes == NOT_GIVEN).any():
             playlist[spared.repeat(playlist.shape[1] // codes.shape[1], axis=1)] = len(

@@ -6,9 +6,11 @@ import sys
 import networkx as nx
 import numpy as np
 import pytest
+from numba.core import event
 
 import conditioning as cn
 from conditioning.engine.machine import MOST_DENSE_CUES
+from conditioning.engine.steps import compile_steps
 from conditioning.rules import Learned, Parameter, Port, Synapse, Trace, Unit
 
 
@@ -179,3 +181,13 @@ def test_compiled_rules_are_reused_until_a_function_that_they_call_is_edited(tmp
 
     mark = f"  # {tmp_path}"  # So that no earlier run of this test has left it in the cache.
     assert [run(level + mark) for level in "112"] == [("1.0", True), ("1.0", False), ("2.0", True)]
+
+
+def test_new_designs_and_values_compile_nothing():
+    cn.run({"rat": ["A+"]}, "rescorla-wagner", subjects=1)
+    phases = ["2 AB+(food) / C+50%", {"trials": "2 A- / +", "over": 99}, "rest 1 h"]
+    design = cn.Design({"rat": [*phases, {"trials": "A+", "schedule": "omission"}]}, context="box")
+    loaded = compile_steps.cache_info().misses
+    with event.install_recorder("numba:compile") as compiled:
+        cn.run(design, cn.model("rescorla-wagner", alpha=[0.1, 0.2], lambda_=2), subjects=2)
+    assert (compiled.buffer, compile_steps.cache_info().misses) == ([], loaded)

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 import conditioning as cn
 from conditioning.design import functions
 from conditioning.design.separability import convergence_bound, separate
-from conditioning.experiment import training
+from conditioning.experiment.training import training
 from conditioning.experiment.training.curriculum import ORDERS
 
 CODES = {

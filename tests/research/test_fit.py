@@ -235,3 +235,13 @@ def test_the_rats_of_patitucci_2016_learn_faster_for_pellets(shared):
     assert pellets[f"predicted {RW}"].mean()[[1, 6]].tolist() == pytest.approx(
         [0.82, 2.72], abs=0.2
     )
+
+
+def test_subjects_fitted_on_threads_get_the_same_values(monkeypatch):
+    design, fitting = {"rat": ["10 A+ / 10 AB-"]}, "conditioning.research.fitting.fitting"
+    data = cn.run(design, cn.model("rescorla-wagner", alpha=[0.2, 0.4, 0.6]), subjects=3).responses
+    alone = cn.fit(design, data, "rescorla-wagner", "alpha", each=True, folds=2)
+    monkeypatch.setattr(f"{fitting}._WORTH_THREADS", 0)
+    monkeypatch.setattr(f"{fitting}.thread_count", lambda _: 3)
+    together = cn.fit(design, data, "rescorla-wagner", "alpha", each=True, folds=2)
+    assert together.table.equals(alone.table)

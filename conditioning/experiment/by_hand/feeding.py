@@ -44,11 +44,8 @@ def feed(
         layout, events.magnitudes, layout.vocabulary.us if lone else events.outcomes, _OF_US, "US"
     )
     seconds = step_length(layout.wiring.grain, dt) / SECOND
-    responses, done, output = (
-        np.empty(len(events)),
-        np.zeros(1, np.int64),
-        Channels(layout).response,
-    )
+    responses, done = np.empty(len(events)), np.zeros(1, np.int64)
+    output = Channels(layout).response.key
     # Where the work follows the few cues that are on, calls would take much of the time.
     fused = _only_present_cues_are_read(layout)
     fast, loop = Machine(layout, 1, fused=fused), feeder()
@@ -59,13 +56,9 @@ def feed(
 
     def turn(brain: Brain, turns: int) -> int:
         fast.layout.blocks["cues"].of(fast.state)[:] = unwritten
-        responding = np.array(fast.layout.blocks[output.key].rows, np.uint32)
-        return loop(
-            brain,
-            fast.state[:, 0],
-            Feed(cues, us, seconds, fused, responding, responses, done),
-            turns,
-        )
+        responding = np.array(fast.layout.blocks[output].rows, np.uint32)
+        listed = Feed(cues, us, seconds, fused, responding, responses, done)
+        return loop(brain, fast.state[:, 0], listed, turns)
 
     fast.bind()
     with closing(Progress(len(events), "events", progress, unit="events")) as bar:

@@ -19,7 +19,8 @@ class Branches:
 
     def __init__(self, design: Design, layout: Layout, schedule: Schedule) -> None:
         episodes: list[Episode] = []
-        goals, questions = [], []
+        goals: list[int] = []
+        questions = []
         self._firsts = np.full(2 * len(schedule.scripts), -1, np.int32)
         for code in range(0, len(self._firsts), 2):  # The odd ones have no US to cancel.
             found, silent = branches(design, layout.wiring.grain, schedule, code)

@@ -13,14 +13,15 @@ from conditioning.design.design import Design
 from conditioning.errors import ConditioningError, at
 from conditioning.experiment.progress import Progress
 from conditioning.experiment.running import SEED, as_design
+from conditioning.experiment.threads import shared, thread_count
 from conditioning.files import AnyPath
 from conditioning.research.entrants import Entrant, Models, entered, entrants
-from conditioning.research.fitting.estimate import Fitter
+from conditioning.research.fitting.estimate import Estimate, Fitter
 from conditioning.research.fitting.fit import Fit, Fitted
 from conditioning.research.fitting.lineup import ORDERS, Lineup, Subject
 from conditioning.research.fitting.rows import Data, read_rows
 from conditioning.research.fitting.scales import scale_named, suited
-from conditioning.research.fitting.search import STARTS
+from conditioning.research.fitting.search import STARTS, one_blas_thread
 from conditioning.research.fitting.uncertainty import FEWEST_CLUSTERS
 from conditioning.research.ranges import Wanted
 from conditioning.research.records.record import FitSettings
@@ -28,6 +29,7 @@ from conditioning.research.text import some
 from conditioning.rules.rule import Array
 
 FOLDS = 5
+_WORTH_THREADS = 200_000  # With less work for each set, most of the time is spent in Python.
 
 
 def fit(
@@ -108,17 +110,23 @@ def _fitted(
     folds = [_folds(unit, settings.folds, random) for unit in units] if settings.folds else []
     fits = {}
     with closing(Progress(len(units) * len(models), "fit", progress, unit="fits")) as bar:
+
+        def fit_one(fitter: Fitter, index: int) -> tuple[Estimate, Array]:
+            with at(fitter.entrant.name):
+                estimate = fitter.estimate(units[index])
+                held_out = fitter.held_out(units[index], folds[index]) if folds else np.empty(0)
+            bar.side_stretch()(1)
+            return estimate, held_out
+
         for fitter in fitters:
-            estimates, held_out = [], []
-            fitter.on_run = partial(bar.report, 0)
-            for index, unit in enumerate(units):
-                with at(fitter.entrant.name):
-                    estimates.append(fitter.estimate(unit))
-                    held_out += [fitter.held_out(unit, folds[index])] if folds else []
-                bar.finish_stretch(1)
-                bar.report(0)
-            scores = np.hstack(held_out) if folds else None
-            fits[fitter.entrant.name] = Fitted(fitter.entrant, estimates, scores)
+            fitter.on_run = partial(bar.side_stretch(), 0)
+            slow = len(units) > 1 and fitter.predictor(units[0]).work >= _WORTH_THREADS
+            with one_blas_thread():
+                found = shared(
+                    partial(fit_one, fitter), range(len(units)), thread_count(None) if slow else 1
+                )
+            scores = np.hstack([own for _, own in found]) if folds else None
+            fits[fitter.entrant.name] = Fitted(fitter.entrant, [own for own, _ in found], scores)
     notes = [*settings.data.notes, *lineup.notes, *left_out, *hints]
     return Fit(design, settings, scale, units, fits, notes)
 

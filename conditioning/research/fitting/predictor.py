@@ -27,6 +27,11 @@ class Predictor:
         largest = max(max(weights.shape) for _, weights in self._parts)
         self.sets_at_once = max(1, _VALUES_AT_ONCE // largest)
 
+    @property
+    def work(self) -> int:
+        """Roughly how many values the engine updates for each set."""
+        return sum(histories.work for histories, _ in self._parts)
+
     def __call__(self, values: Array) -> Array:
         """From [parameter, set] to [set, observation]. A set that diverges gives NaN."""
         sets, total = values.shape[1], None

@@ -6,6 +6,7 @@ the neighbouring sets of parameters in its lanes.
 
 import math
 from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager
 from typing import NamedTuple
 
 import numpy as np
@@ -34,6 +35,12 @@ _BLAS = ThreadpoolController()
 Predict = Callable[[Array], Array]
 #: Where a descent ended: the misfit, and the point.
 End = tuple[float, Array]
+
+
+def one_blas_thread() -> AbstractContextManager[object]:
+    """On a busy machine, BLAS's threads spend far longer waiting for each other than working."""
+    limited: AbstractContextManager[object] = _BLAS.limit(limits=1)
+    return limited
 
 
 class _Arrived(Exception):
@@ -75,8 +82,7 @@ class Search:
 
     def best(self, starts: int, explore: bool = False) -> Optimum:
         """With `explore`, also look around the optimum, and go on from anything better."""
-        # On a busy machine, BLAS's threads spend far longer waiting for each other than working.
-        with _BLAS.limit(limits=1):
+        with one_blas_thread():
             found = self._from_starts(starts)
             self._least, self._point = min(found, key=lambda own: own[0])
             for _ in range(_ROUNDS * explore if self._count else 0):
