@@ -49,7 +49,14 @@ def w1_dedicated() -> NDArray[np.float64]:
 
 def w1_ours(subjects: int = SUBJECTS, threads: int = 1) -> cn.Result:
     model = cn.model("rescorla-wagner", alpha=ALPHA, beta=BETA)
-    return cn.run(cn.Design(W1), model, subjects=subjects, record=["strengths"], threads=threads)
+    return cn.run(
+        cn.Design(W1),
+        model,
+        subjects=subjects,
+        record=["strengths"],
+        threads=threads,
+        progress=False,
+    )
 
 
 def main() -> None:

@@ -24,6 +24,7 @@ from conditioning.experiment.showing.live import LiveSubject
 from conditioning.experiment.showing.replay import Film, replay
 from conditioning.experiment.stability import Stability
 from conditioning.experiment.threads import shared
+from conditioning.rules.rule import Array
 from conditioning.world.chamber import Chamber
 from conditioning.world.frames import Event
 from conditioning.world.processes import UserProcess, perform
@@ -34,7 +35,14 @@ Lesions = Mapping[str | int, Iterable[str] | str]
 
 _TRIALS_IN_A_BLOCK = 2**22  # Bounds the memory for a block's orders, and the time to draw them.
 _STREAM_TRIALS_IN_A_BLOCK = 2**16
+_VALUES_IN_A_PAGE = 512
 _WORTH_THREADS = 2**22  # Trials times the values in a subject's state.
+
+
+def _touch(blank: Array) -> None:
+    """Have the system hand over these pages now. Every block writes to all of a cohort's pages, so
+    threads that came to them together would each clear every one."""
+    blank.reshape(-1)[::_VALUES_IN_A_PAGE] = 0
 
 
 class Experiment:
@@ -190,7 +198,10 @@ class Experiment:
             return stability.in_doubt(cohort.responses_of(own))
 
         columns = range(0, len(subjects), lanes)
-        if any(shared(in_doubt_after_block, columns, self.threads(group, len(subjects), threads))):
+        if (threads := self.threads(group, len(subjects), threads)) > 1:
+            for whole in (cohort.measures, cohort.records):
+                shared(_touch, np.array_split(whole, threads), threads)
+        if any(shared(in_doubt_after_block, columns, threads)):
             self._check_divergence(cohort, subjects)
         return cohort
 

@@ -138,7 +138,9 @@ class Cohort:
     ) -> "Cohort":
         trials = sum(schedule.phase.trials for schedule in schedules)
         few = max(len(schedule.scripts) for schedule in schedules) < 2**14
-        codes = np.full((subjects, trials), NOT_GIVEN, np.int16 if few else np.int32)
+        codes = np.empty((subjects, trials), np.int16 if few else np.int32)
+        if live:  # Replay writes every code.
+            codes[:] = NOT_GIVEN
         met = np.zeros((len(schedules), subjects), bool)
         sheets = channels.blank(
             trials, subjects, not (live or any(own.phase.goals for own in schedules))
