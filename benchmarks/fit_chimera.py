@@ -41,8 +41,6 @@ RANGES = {
     "recency": (20, 60, 600),
     "mediation": (0.01, 0.15, 1),
     "timing": (0.1, 0.4, 4),
-    "tolerance_rate": (0.003, 0.03, 0.3),
-    "devaluation": (0.03, 0.3, 0.9),
     "resting": (0.003, 0.02, 0.2),
     "forgetting": (50 * DAY, 200 * DAY, 2000 * DAY),
     "habituation": (0.02, 0.1, 0.6),

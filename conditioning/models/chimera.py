@@ -5,35 +5,33 @@ from conditioning.models.options import linked
 
 VALUES = {
     "alpha": 0.346,
-    "alpha_off": 0.0138,
-    "transfer": 2.58,
-    "limit": 2.73,
-    "discount": 0.829,
-    "horizon": 81.1,
-    "trace": 15.9,
-    "situation_rate": 0.0138,
-    "exception_rate": 0.0532,
-    "savings": 0.816,
-    "erosion": 0.473,
-    "width": 0.177,
-    "lifetime": 1_410_000.0,
-    "attention_rate": 0.00808,
-    "foreground": 0.925,
-    "indifference": 0.0236,
-    "background": 0.00765,
-    "relevance_rate": 0.0854,
-    "patience": 39.0,
-    "recency": 209.0,
-    "mediation": 0.377,
-    "timing": 0.178,
-    "tolerance_rate": 0.0347,
-    "devaluation": 0.0408,
-    "resting": 0.00313,
-    "forgetting": 19_800_000.0,
-    "habituation": 0.451,
-    "long_habituation": 0.00264,
-    "recovery": 753.0,
-    "second_order": 0.846,
+    "alpha_off": 0.015,
+    "transfer": 2.68,
+    "limit": 3.23,
+    "discount": 0.612,
+    "horizon": 190.0,
+    "trace": 15.4,
+    "situation_rate": 0.0127,
+    "exception_rate": 0.0559,
+    "savings": 0.944,
+    "erosion": 0.516,
+    "width": 0.18,
+    "lifetime": 1_840_000.0,
+    "attention_rate": 0.00891,
+    "foreground": 0.988,
+    "indifference": 0.0327,
+    "background": 0.0072,
+    "relevance_rate": 0.0674,
+    "patience": 33.0,
+    "recency": 333.0,
+    "mediation": 0.379,
+    "timing": 0.169,
+    "resting": 0.00317,
+    "forgetting": 9_520_000.0,
+    "habituation": 0.245,
+    "long_habituation": 0.00396,
+    "recovery": 1300.0,
+    "second_order": 0.858,
 }
 
 
@@ -45,8 +43,6 @@ def chimera() -> Circuit:
         "reflex": "unlearned response to a stimulus",
         "mediation": "learning rate of a cue that is absent but retrieved",
         "timing": "share of the response that is held back when the US is not due",
-        "tolerance_rate": "step of habituation to a surprising US",
-        "devaluation": "share of the response that a fully habituated US loses",
     }
     for add in (_senses, _associations, _hippocampus, _modulators, _performance, _reflexes):
         add(circuit)
@@ -139,9 +135,6 @@ def _performance(circuit: Circuit) -> None:
     node("clock", rule="clock", rate="alpha")
     edge("traces", "clock")
     edge("clock", "rivalry", rule="opposing", port="restraint", strength="timing")
-    node("tolerance", rule="arousal", units="us", decay="lifetime")
-    edge("teacher", "tolerance", strength="tolerance_rate")
-    edge("tolerance", "conditioned", rule="shunt", port="gain", strength="devaluation")
 
 
 def _reflexes(circuit: Circuit) -> None:
@@ -181,7 +174,6 @@ _POSITIONS = {
     "prediction": (3.7, 2.7),
     "teacher": (4.6, 4.0),
     "rivalry": (5.4, 2.0),
-    "tolerance": (5.5, 3.9),
     "conditioned": (6.3, 3.0),
     "response": (6.3, 5.0),
 }

@@ -93,12 +93,12 @@ class Hybrid(Weighted, name="hybrid"):
                     omitted = alpha_off[i, s] + (alpha[i, s] - alpha_off[i, s]) * yielding
                     excess = alpha[i, s] * min(max(weights[i, j, s] / most, 0.0), 2.0)
                     down = x * (excess if outcome[j, s] else omitted)
-                    own = scale[s] * associability[i, s] * (up if error > 0 else down) * error
+                    own = associability[i, s] * (up if error > 0 else down) * error
                     share = transfer[s] if outcome[j, s] else second_order[s]
                     owed = ended[s] * novelty[0, s] * trace[i, s] * max(0.0, -error)
                     mediated = associability[i, s] * retrieved[i, s] * error
                     own += min(mediated, room * mediated) + min(1.0, share * owed) * fresh
-                    weights[i, j, s] += own
+                    weights[i, j, s] += scale[s] * own
                     weights[i, j, s] *= kept[s]
 
     @staticmethod
