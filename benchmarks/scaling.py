@@ -8,7 +8,7 @@ from timing import seconds
 import conditioning as cn
 
 #: The size at which each is measured, and then at ten times that. The others stay small.
-SIZES = {"subjects": 2000, "trials": 2000, "cues": 300, "groups": 100, "phases": 100}
+SIZES = {"subjects": 2000, "trials": 2000, "cues": 100, "groups": 100, "phases": 100}
 
 
 def job(

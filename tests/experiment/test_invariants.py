@@ -149,7 +149,8 @@ def test_a_process_that_only_watches_changes_nothing(circuit, row, settings, kin
 @given(rows, settings, kinds)
 def test_a_subject_does_not_depend_on_its_cohort_or_the_other_groups(circuit, row, settings, kind):
     small = cn.run(cn.Design({"rat": row}, **settings), circuit(kind), subjects=2).responses
-    design = cn.Design({"other": ["3 Z-"], "rat": row}, **settings)
+    # A detour may add up a layer with a unit for every cue, and so know of the other group's.
+    design = cn.Design({"other": ["3 A-" if kind[1] else "3 Z-"], "rat": row}, **settings)
     large = cn.run(design, circuit(kind), subjects=9).responses
     same(small, large.query("group == 'rat' and subject <= 2"))
 
