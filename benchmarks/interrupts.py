@@ -15,7 +15,7 @@ FEAR = "s/fear.toml s/fear.csv --column response=freezing --column reinforcement
 COMMANDS = [
     "run long.toml -m latent-cause --out a.csv",
     "run long.toml -m kalman-td --out a.csv",
-    "run long.toml -m rescorla-wagner --out a.csv",
+    "run long.toml -m rescorla-wagner -n 400 --out a.csv",
     "run long.toml -m rescorla-wagner -n 20 --out a.xlsx",
     "run long.toml -m rescorla-wagner -n 1000 --out a.parquet",
     "run long.toml -m rescorla-wagner -n 20 --events a.csv",
@@ -28,7 +28,8 @@ COMMANDS = [
     f"fit {FEAR} -m latent-cause --free concentration --each",
     "recover long.toml -m pearce --free beta",
     "sweep blocking -m latent-cause --vary concentration --sample 1000000",
-    "plan s/plans/preexposure.toml -m hampson,latent-cause --count exposure=90 --count training=90",
+    "plan s/plans/preexposure.toml -m hampson,latent-cause --free alpha --free concentration"
+    " --count exposure=50,90 --count training=90",
     "report scoreboard --out a.html",
 ]
 

@@ -78,6 +78,7 @@ class Layout:
                 self.blocks[part.name, "activity"] = self.blocks[part.senses]
             elif part.source is None:
                 self._add((part.name, "activity"), (part.axes["units"],))
+                self._check_first_unit(part)
         self._add_variables(Scratch)
         self.activities = slice(first_activity, self.size)
         self._add_variables(Parameter)
@@ -103,6 +104,19 @@ class Layout:
                 if isinstance(declared, kind):
                     with at(part.name):
                         self._add((part.name, name), part.axes_of(declared.shape))
+
+    def _check_first_unit(self, node: Part) -> None:
+        """A rule for a set number of units, with nothing kept for each, may count on the first."""
+        rule = node.rule
+        if (
+            not self.blocks[node.name, "activity"].rows
+            and isinstance(getattr(rule, "units", None), int)
+            and not any("units" in str(own.shape) for own in rule.variables.values())
+        ):
+            raise ConditioningError(
+                f"{node.name}: with these stimuli it has no units, and {rule.name!r} needs one. "
+                "Add a cue, or give the node another size."
+            )
 
     def _first_capacity(self, node: str) -> int:
         with at(f"{node}: {self.counters[node]}"):

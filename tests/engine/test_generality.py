@@ -191,3 +191,10 @@ def test_new_designs_and_values_compile_nothing():
     with event.install_recorder("numba:compile") as compiled:
         cn.run(design, cn.model("rescorla-wagner", alpha=[0.1, 0.2], lambda_=2), subjects=2)
     assert (compiled.buffer, compile_steps.cache_info().misses) == ([], loaded)
+
+
+def test_a_rule_that_counts_on_a_unit_is_refused_an_empty_layer():
+    circuit = cn.model("rescorla-wagner")
+    circuit.add_node("any", rule="x-of-m", units="cues")
+    with pytest.raises(cn.ConditioningError, match="any: with these stimuli it has no units"):
+        cn.run({"rat": ["+"]}, circuit)
