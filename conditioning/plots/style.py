@@ -41,6 +41,9 @@ def shortened(text: object, most: int = 28) -> str:
 
 
 def save_figure(figure: Figure, path: Path) -> None:
-    # The PDF writer hides a failure to write behind an error of its own.
-    figure.savefig(picture := BytesIO(), dpi=150, format=path.suffix[1:].lower())
-    path.write_bytes(picture.getvalue())
+    kind = path.suffix[1:].lower()
+    if kind == "pdf":  # Its writer hides a full disk behind an error of its own.
+        figure.savefig(picture := BytesIO(), dpi=150, format=kind)
+        path.write_bytes(picture.getvalue())
+    else:
+        figure.savefig(path, dpi=150, format=kind)
