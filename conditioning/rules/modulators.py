@@ -169,7 +169,7 @@ class Relevance(Unit, name="relevance"):
 
 
 class Patience(Unit, name="patience"):
-    """How often the US has followed an omission in this situation (Capaldi 1966).
+    """How often the US has followed an omission in this situation.
 
     Its activity, 1 / (1 + strength * that share), is a gain on the error of an omission.
     """

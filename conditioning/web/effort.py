@@ -5,7 +5,7 @@ from conditioning.world.schedule import Schedule
 
 # Seconds, rounded from measurements.
 _VALUE = 4e-10  # For each value of a subject's state, on each frame.
-_STREAM_TRIAL = 3e-5
+_STREAM_TRIAL = 1e-6
 _LIVE_TRIAL = 4e-4
 _INTERVAL = 4e-5  # To film one of each length.
 _GROWTH = 3  # How much larger a circuit with a growing layer may end up.
@@ -16,7 +16,7 @@ def forecast(experiment: Experiment, subjects: int, group: str | None = None) ->
     """Seconds for this many subjects of one group, or of each."""
     seconds = 0.0
     for name in [group] if group else experiment.schedules:
-        layout, live = experiment.layouts[name], experiment.is_live(name)
+        layout, live = experiment.layouts[name], experiment.live
         for schedule in experiment.schedules[name]:
             phase, frames = schedule.phase, _frames(schedule, layout.wiring.grain == "ticks")
             lanes = subjects * _FEWEST_LANES if live else max(subjects, _FEWEST_LANES)
