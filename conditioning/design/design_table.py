@@ -1,7 +1,7 @@
 """Reads a design from a table with a row for each group and a column for each phase."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from typing import Any
 
 from conditioning.design import calmr
@@ -85,7 +85,7 @@ def _is_ours(cell: str) -> bool:
     return bool(re.search(r"[+?-]", _BRACKETED.sub("", cell)) or _PAUSE.match(cell))
 
 
-def _has_trials(cells: list[str]) -> bool:
+def _has_trials(cells: Sequence[str]) -> bool:
     signs = (
         r"^!?\s*[0-9]+\s*#?\s*[A-Z(](?![a-z]{2})",  # A count and a cue.
         r"[A-Z)][+?-]\s*($|[/0-9(@\[])",  # A cue and its outcome.
@@ -94,7 +94,7 @@ def _has_trials(cells: list[str]) -> bool:
     return any(re.search(sign, cell) for sign in signs for cell in cells[1:])
 
 
-def _split(rows: list[Row]) -> tuple[str, list[str], list[Row]]:
+def _split(rows: Sequence[Row]) -> tuple[str, Sequence[str], list[Row]]:
     """Any title, the header if there is one, and the rows of groups."""
     headed = [
         i
@@ -113,7 +113,7 @@ def _split(rows: list[Row]) -> tuple[str, list[str], list[Row]]:
             "found no groups. A row reads: control, 20 A+, A? under a header such as: "
             "group, training, test."
         )
-    above = rows[:start]
+    above = list(rows[:start])
     header = above.pop()[1] if above and any(above[-1][1][1:]) else []
     if not header and above and len(above) > 1:
         raise ConditioningError(

@@ -5,6 +5,7 @@ import io
 import re
 import zipfile
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
@@ -18,7 +19,7 @@ LARGEST_FILE_MB = 50
 MOST_CELLS = 5_000_000
 _NUMBER = re.compile(r"[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]+)?")
 
-Row = tuple[int, list[str]]
+Row = tuple[int, Sequence[str]]
 
 
 @dataclass(frozen=True)
@@ -67,8 +68,8 @@ def frame_sheet(frame: Any) -> Sheet:
         ]
         for _, own in frame.items()
     ]
-    body = [(n, list(row)) for n, row in enumerate(zip(*columns, strict=True), start=1) if any(row)]
-    return Sheet([(0, list(map(str, frame.columns))), *body] * bool(body), decimal_comma=False)
+    body = [own for own in enumerate(zip(*columns, strict=True), start=1) if any(own[1])]
+    return Sheet([(0, tuple(map(str, frame.columns))), *body] * bool(body), decimal_comma=False)
 
 
 def read_parquet(path: AnyPath) -> Sheet:

@@ -111,7 +111,7 @@ def _split(sheet: Sheet) -> tuple[list[str], list[Row]]:
     return header, body
 
 
-def _words(sheet: Sheet, cells: list[str]) -> bool:
+def _words(sheet: Sheet, cells: Sequence[str]) -> bool:
     return all(sheet.number(cell) is None for cell in cells)
 
 

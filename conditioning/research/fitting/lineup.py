@@ -263,7 +263,7 @@ class Lineup:
             [point for _, point, _ in found],
             orders,
             np.repeat(np.arange(len(found)), [own.shape[1] for _, _, own in found]),
-            np.hstack([own for _, _, own in found] or [np.empty((1, 0), np.int64)]),
+            np.concatenate([own for _, _, own in found] or [np.empty((1, 0), np.int64)], axis=1),
         )
 
     def _placed(

@@ -109,7 +109,7 @@ def _split(sheet: Sheet, named: Sequence[str]) -> tuple[list[str], list[Row]]:
                 f"row {line} has more cells than the header in row {rows[start][0]}. Name the "
                 "last column, or look for a stray separator."
             )
-    return header, body
+    return list(header), body
 
 
 def _place(name: str, header: Sequence[str]) -> int:

@@ -119,7 +119,8 @@ class Search:
 
     def _so_far(self) -> tuple[Array, Array]:
         points, misfits = zip(*self._seen, strict=True)
-        return np.hstack(points), np.hstack(misfits)
+        self._seen = [(np.concatenate(points, axis=1), np.concatenate(misfits))]
+        return self._seen[0]
 
     def _limit(self, least: float, chi_square: float) -> float:
         """The misfit at which twice the log likelihood has fallen by `chi_square`."""
@@ -163,7 +164,8 @@ class Search:
         x = self._responses(points)
         if not self._scale.mapped:
             return np.asarray((((x - self._y) / self._size) ** 2).sum(axis=1))
-        return np.asarray(self._total - (_standardised(x)[0] @ self._target) ** 2 / len(self._y))
+        centred, gain = _centred(x)
+        return np.asarray(self._total - (gain * (centred @ self._target)) ** 2 / len(self._y))
 
     def _misfits(self, points: Array) -> Array:
         if not self._extra:
@@ -254,14 +256,17 @@ class Search:
         return Optimum(values, intercept, slope, float(spread), agreeing, self._failed)
 
 
-def _standardised(x: Array) -> tuple[Array, Array]:
-    """Each row with a mean of 0 and a variance of 1, and its gain. A flat row has a gain of 0."""
+def _centred(x: Array) -> tuple[Array, Array]:
+    """Each row less its mean, and the gain that makes its variance 1. A flat row's gain is 0."""
     mean = x.sum(axis=1) / x.shape[1]
     centred = x - mean[:, None]
     variance = np.einsum("ij,ij->i", centred, centred) / x.shape[1]
-    gain = (variance > 1e-20 * mean * mean + 1e-200) / np.sqrt(variance + 1e-300)
-    centred *= gain[:, None]
-    return centred, gain
+    return centred, (variance > 1e-20 * mean * mean + 1e-200) / np.sqrt(variance + 1e-300)
+
+
+def _standardised(x: Array) -> tuple[Array, Array]:
+    centred, gain = _centred(x)
+    return centred * gain[:, None], gain
 
 
 def _spread_out(sample: Array, ranked: NDArray[np.intp], count: int) -> list[int]:
