@@ -16,7 +16,7 @@ from conditioning.rules.rule import Array
 
 #: Seconds. Chimera learns by episodes, so a coarse tick changes little, and saves most of the work.
 TICK = 10
-FINE_TICKS = {"response-timing": 2}
+FINE_TICKS = {"response-timing": 2, "learned-irrelevance": 2}
 SEED = 1000  # Not one that the results are reported on.
 PLAIN = Paradigm(
     "plain", "", "", lambda _: cn.Design({"paired": ["100 A+", "A?"]}, context="box"), lambda _: ()

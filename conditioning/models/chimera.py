@@ -4,34 +4,35 @@ from conditioning.circuit.parts import Circuit
 from conditioning.models.options import linked
 
 VALUES = {
-    "alpha": 0.346,
-    "alpha_off": 0.015,
-    "transfer": 2.68,
-    "limit": 3.23,
-    "discount": 0.612,
-    "horizon": 190.0,
-    "trace": 15.4,
-    "situation_rate": 0.0127,
-    "exception_rate": 0.0559,
-    "savings": 0.944,
-    "erosion": 0.516,
-    "width": 0.18,
-    "lifetime": 1_840_000.0,
-    "attention_rate": 0.00891,
-    "foreground": 0.988,
-    "indifference": 0.0327,
-    "background": 0.0072,
-    "relevance_rate": 0.09,
-    "patience": 33.0,
-    "recency": 170.0,
-    "mediation": 0.379,
-    "timing": 0.169,
-    "resting": 0.00317,
-    "forgetting": 9_520_000.0,
-    "habituation": 0.245,
-    "long_habituation": 0.00396,
-    "recovery": 1300.0,
-    "second_order": 0.858,
+    "alpha": 0.494,
+    "alpha_off": 0.0567,
+    "transfer": 7.79,
+    "limit": 2.78,
+    "discount": 0.716,
+    "horizon": 300.0,
+    "trace": 18.5,
+    "situation_rate": 0.0235,
+    "exception_rate": 0.0479,
+    "savings": 0.854,
+    "erosion": 0.479,
+    "width": 0.181,
+    "lifetime": 1_350_000.0,
+    "attention_rate": 0.0126,
+    "indifference": 0.0325,
+    "background": 0.00125,
+    "relevance_rate": 0.0808,
+    "patience": 19.7,
+    "recency": 175.0,
+    "mediation": 0.36,
+    "timing": 0.171,
+    "resting": 0.00117,
+    "forgetting": 12_100_000.0,
+    "habituation": 0.26,
+    "long_habituation": 0.00375,
+    "recovery": 1170.0,
+    "second_order": 1.5,
+    "saturation": 0.0934,
+    "suspicion": 1.59,
 }
 
 
@@ -42,6 +43,7 @@ def chimera() -> Circuit:
     circuit.graph["meanings"] = {
         "reflex": "unlearned response to a stimulus",
         "mediation": "learning rate of a cue that is absent but retrieved",
+        "suspicion": "weight of a US that misses a recent cue, beside one that comes with it",
         "timing": "share of the response that is held back when the US is not due",
     }
     for add in (_senses, _associations, _hippocampus, _modulators, _performance, _reflexes):
@@ -101,12 +103,7 @@ def _hippocampus(circuit: Circuit) -> None:
 
 def _modulators(circuit: Circuit) -> None:
     node, edge = circuit.add_node, circuit.add_edge
-    node(
-        "attention",
-        rule="vigilance",
-        rate="attention_rate",
-        **linked("background", "foreground"),
-    )
+    node("attention", rule="vigilance", rate="attention_rate", background="background")
     node("relevance", rule="relevance", rate="relevance_rate")
     for gain, port in (("attention", "associability"), ("relevance", "relevance")):
         edge("traces", gain)
@@ -114,7 +111,7 @@ def _modulators(circuit: Circuit) -> None:
         edge(gain, "prediction", rule="scale", port=port)
     node("recency", rule="recency", lifetime="recency")
     edge("signals", "recency")
-    edge("recency", "relevance", port="recency")
+    edge("recency", "relevance", port="recency", strength="suspicion")
     node("novelty", rule="novelty")
     edge("hippocampus", "novelty", name="recognition")
     edge("novelty", "attention", port="novelty")
@@ -127,7 +124,7 @@ def _modulators(circuit: Circuit) -> None:
 def _performance(circuit: Circuit) -> None:
     node, edge = circuit.add_node, circuit.add_edge
     node("rivalry", rule="rivals", units="us")
-    node("conditioned", rule="soft", units="us", resting="resting")
+    node("conditioned", rule="soft", units="us", **linked("resting", "saturation"))
     node("response", rule="linear")
     edge("prediction", "rivalry")
     edge("rivalry", "conditioned")

@@ -31,7 +31,7 @@ class Vigilance(Unit, name="vigilance"):
         attention += rate * trace * (|error| - attention)
 
     A new situation restores it at once. A stimulus that was never seen to begin is a context, and
-    gets more attention alone than beside a cue.
+    gets full attention alone, and little beside a cue.
     """
 
     of, teacher = "signals", "teacher"
@@ -43,7 +43,6 @@ class Vigilance(Unit, name="vigilance"):
     ended = Borrowed(lender="teacher")
     rate = rule.rate(0.1, "speed at which attention follows surprise")
     background = rule.rate(0.15, "attention to a context beside a cue")
-    foreground = rule.rate(0.3, "attention to a context alone")
     attention = Learned("units", start=1.0)
     met = Trace("units")
     surprise = Scratch()
@@ -57,14 +56,13 @@ class Vigilance(Unit, name="vigilance"):
         attention: Array,
         met: Array,
         background: Array,
-        foreground: Array,
         was_cued: Array,
     ) -> None:
         for i in range(len(met)):
             for s in range(len(background)):
                 met[i, s] = max(met[i, s], 1.0 * (drive[i, s] > 0))
                 own = max(attention[i, s], novelty[0, s] * (drive[i, s] > 0))
-                setting = background[s] if was_cued[s] else foreground[s]
+                setting = background[s] if was_cued[s] else 1.0
                 activity[i, s] = own if met[i, s] else setting
 
     @staticmethod
@@ -128,8 +126,8 @@ class Relevance(Unit, name="relevance"):
 
         activity = max(0, (1 + hits - misses) / (1 + hits + misses))
 
-    A US adds `rate` to the hits of each cue that is on or has a trace. For any other cue it adds
-    rate * recency * surprise to the misses.
+    A US adds rate * trace to the hits of each cue that is on or has a trace. For any other cue it
+    adds rate * recency * surprise to the misses.
     """
 
     teacher = "teacher"
@@ -162,10 +160,10 @@ class Relevance(Unit, name="relevance"):
         for j in range(len(teach)):
             for i in range(len(drive) if happens(outcome[j]) else 0):
                 for s in range(len(rate)):
-                    step, credited = rate[s] * (outcome[j, s] > 0), 1.0 * (drive[i, s] > 0)
+                    step = rate[s] * (outcome[j, s] > 0)
                     surprise = min(max(teach[j, s], 0.0), 1.0)
-                    hits[i, s] += step * credited
-                    misses[i, s] += step * (1 - credited) * recency[i, s] * surprise
+                    hits[i, s] += step * drive[i, s]
+                    misses[i, s] += step * (drive[i, s] == 0) * recency[i, s] * surprise
 
 
 class Patience(Unit, name="patience"):

@@ -30,18 +30,28 @@ class Rivals(Unit, name="rivals"):
 
 
 class Soft(ThresholdUnit, name="soft"):
-    """f(x) = (x + sqrt(x ** 2 + 4 * resting ** 2)) / 2: a threshold without a sharp corner."""
+    """A threshold without a sharp corner, and with diminishing returns.
+
+    y = (x + sqrt(x ** 2 + 4 * resting ** 2)) / 2            f(x) = y / (1 + saturation * y)
+    """
 
     resting = Parameter(0.02, "response when nothing is expected", 0, 1)
+    saturation = Parameter(0.0, "how far a strong response is held down", 0, 100)
 
     @staticmethod
     def respond(
-        activity: Array, drive: Array, gain: Array, threshold: Array, resting: Array
+        activity: Array,
+        drive: Array,
+        gain: Array,
+        threshold: Array,
+        resting: Array,
+        saturation: Array,
     ) -> None:
         for j in range(len(drive)):
             for s in range(len(resting)):
                 net = gain[j, s] * drive[j, s] - threshold[s]
-                activity[j, s] = (net + math.sqrt(net**2 + 4 * resting[s] ** 2)) / 2
+                own = (net + math.sqrt(net**2 + 4 * resting[s] ** 2)) / 2
+                activity[j, s] = own / (1 + saturation[s] * own)
 
 
 class Opposing(OneToOne, name="opposing"):

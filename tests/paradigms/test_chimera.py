@@ -87,7 +87,12 @@ BEYOND = {
         "inflated[A] > control[A]",
     ),
 }
-MISSED = {"deepened-extinction", "latent-inhibition-fades", "us-inflation"}
+MISSED = {
+    "feature-positive-effect",
+    "latent-inhibition-fades",
+    "mediated-extinction",
+    "us-inflation",
+}
 
 
 def shows(paradigm, *lesions, trials=1):
