@@ -127,6 +127,6 @@ def run_server(host: str, port: int, workers: int, announce: Callable[[str], Non
     hosts = [name, "localhost"] if address.is_loopback else ["*"]
     name = socket.gethostname() if address.is_unspecified else name
     app = application(workers, hosts, lambda: announce(f"http://{name}:{port}/"))
-    options: dict[str, Any] = {"log_level": "warning", "timeout_graceful_shutdown": 1}
+    options: dict[str, Any] = {"log_level": "warning", "timeout_graceful_shutdown": 0.1}
     with listener, suppress(KeyboardInterrupt):
         uvicorn.Server(uvicorn.Config(app, headers=_HEADERS, **options)).run([listener])
