@@ -1,6 +1,6 @@
 """Sets chimera's values: python benchmarks/fit_chimera.py FOLDER [--hold-out 0]
 
-FOLDER holds CCNLab. Every search starts from the same values, set by hand. See docs/chimera.md.
+FOLDER holds CCNLab. Every search starts from the same values. See docs/chimera.md.
 """
 
 import json
